@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: networks, their training, and the models that result."""

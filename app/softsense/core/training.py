@@ -1,0 +1,116 @@
+"""The one training loop. It owns history, stopping and the best weights; a solver only proposes steps."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+
+from softsense.core.arrays import Vector
+from softsense.core.problem import Objective, Point
+from softsense.core.solvers.base import Method, Options, Search, Stop
+
+# A run has diverged once its cost is this many times what the first weights had.
+DIVERGENCE = 1e8
+
+
+class Record(NamedTuple):
+    """One iteration of the history. Without validation rows, their error is NaN."""
+
+    seconds: float
+    train_rmse: float
+    validation_rmse: float
+
+
+@dataclass(frozen=True)
+class Budget:
+    max_iterations: int
+    max_seconds: float = math.inf
+    target_rmse: float = -math.inf
+    patience: int | None = None
+    """If set, validation rows choose the weights, and stop a run that is this far past their best."""
+
+
+class Interrupted(Exception):
+    def __init__(self, stop: Stop) -> None:
+        self.stop = stop
+
+
+@dataclass
+class Watch:
+    """A window on a run. Another thread may read the history and progress, and set `cancelled`."""
+
+    history: list[Record] = field(default_factory=list)
+    progress: float = 0.0
+    cancelled: bool = False
+    deadline: float = math.inf
+
+    def checkpoint(self) -> None:
+        if self.cancelled:
+            raise Interrupted(Stop.CANCELLED)
+        if perf_counter() > self.deadline:
+            raise Interrupted(Stop.MAX_SECONDS)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The best weights seen, the iteration that had them, and why the run ended."""
+
+    weights: Vector
+    iteration: int
+    stop: Stop
+
+
+def train(
+    objective: Objective,
+    weights: Vector,
+    method: Method,
+    options: Options,
+    budget: Budget,
+    *,
+    rng: np.random.Generator,
+    watch: Watch,
+    published: bool = False,
+    validation_rmse: Callable[[Vector], float] | None = None,
+    unit: float = 1.0,
+) -> Outcome:
+    """Run a solver from these weights. `unit` turns the problem's residuals into the target's unit."""
+    began = perf_counter()
+    best, best_score, best_iteration = weights, math.inf, 0
+
+    def review(iteration: int, point: Point) -> Stop | None:
+        nonlocal best, best_score, best_iteration
+        if not point.cost <= DIVERGENCE * start.cost:
+            return Stop.DIVERGED
+        error = unit * math.sqrt(point.error / objective.problem.rows)
+        validation = unit * validation_rmse(point.weights) if validation_rmse else math.nan
+        seconds = perf_counter() - began
+        watch.history.append(Record(seconds, error, validation))
+        watch.progress = min(1.0, max(iteration / budget.max_iterations, seconds / budget.max_seconds))
+        score = point.cost if budget.patience is None else validation
+        if score < best_score:
+            best, best_score, best_iteration = point.weights, score, iteration
+        if error <= budget.target_rmse:
+            return Stop.TARGET_RMSE
+        if budget.patience is not None and iteration - best_iteration >= budget.patience:
+            return Stop.EARLY_STOPPING
+        return Stop.MAX_ITERATIONS if iteration >= budget.max_iterations else None
+
+    # A wild trial may overflow; its cost is then not finite, and no comparison accepts it.
+    with np.errstate(all="ignore"):
+        try:
+            point = start = objective.at(weights)
+            steps = method.solve(Search(objective, start, rng, published), options)
+            iteration = 0
+            while not (stop := review(iteration, point)):
+                watch.deadline = began + budget.max_seconds
+                watch.checkpoint()
+                point, iteration = next(steps), iteration + 1
+        except StopIteration as end:
+            stop = Stop(end.value)
+        except Interrupted as interruption:
+            stop = interruption.stop
+    watch.deadline = math.inf
+    return Outcome(best, best_iteration, stop)
