@@ -29,7 +29,9 @@ class Fitted:
 def fit(plan: Plan, watch: Watch, units: Mapping[str, str | None] | None = None) -> Fitted:
     def describe(name: str) -> Tag:
         values = plan.columns[name][plan.split.train]
-        scale = Scale.for_target(values, plan.network.output) if name == plan.target else Scale.standard(values)
+        scale = (
+            Scale.for_target(values, plan.network.output) if name == plan.target else Scale.standard(values)
+        )
         return Tag(name, (units or {}).get(name), float(values.min()), float(values.max()), scale)
 
     target, inputs = describe(plan.target), tuple(map(describe, plan.inputs))

@@ -74,7 +74,7 @@ class Model:
             for row, place in np.argwhere(doubts.T).tolist():
                 predictions[row]["status"] = "uncertain"
                 predictions[row]["reasons"].append(_reason(self.inputs[place], float(values[place, row])))
-            for row in np.flatnonzero(~(np.isfinite(values).all(axis=0) & np.isfinite(estimates))):
+            for row in np.flatnonzero(~(np.isfinite(values).all(axis=0) & np.isfinite(estimates))).tolist():
                 predictions[row].update({"value": None, "status": "bad"})
         return predictions
 

@@ -35,4 +35,4 @@ def load(document: dict[str, Any]) -> Model:
 
 
 def _tag(fields: dict[str, Any]) -> Tag:
-    return Tag(**fields | {"scale": Scale(**fields["scale"])})
+    return Tag(fields["name"], fields["unit"], fields["low"], fields["high"], Scale(**fields["scale"]))

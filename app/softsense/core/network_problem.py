@@ -82,7 +82,8 @@ class NetworkProblem:
 
     def _use(self, dtype: type[np.float32] | type[np.float64]) -> None:
         self._dtype = dtype
-        self._signal, self._target = (array.astype(dtype, copy=False) for array in self._exact)
+        self._signal: Floats = self._exact[0].astype(dtype, copy=False)
+        self._target: Floats = self._exact[1].astype(dtype, copy=False)
 
     def _layers(self, weights: Floats) -> list[Floats]:
         return self.network.layers(weights.astype(self._dtype, copy=False))

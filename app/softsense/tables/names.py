@@ -15,13 +15,18 @@ def find_name(wanted: str, names: Sequence[str], role: str) -> str:
     """The exact name, or else the only one that differs in case or padding. `role` is for the refusal."""
     if wanted in names:
         return wanted
-    key = _folded(wanted)
-    alike = [name for name in names if _folded(name) == key]
+    alike = names_like(wanted, names)
     if len(alike) == 1:
         return alike[0]
-    nearest = ", ".join(map(quoted, alike[:5] or _nearest(key, names)))
+    nearest = ", ".join(map(quoted, alike[:5] or _nearest(_folded(wanted), names)))
     offer = f"The nearest names are {nearest}." if names else "There are no columns to choose from."
     raise Invalid(f"The {role} {quoted(wanted)} is not a column. {offer}")
+
+
+def names_like(wanted: str, names: Sequence[str]) -> list[str]:
+    """The names that equal this one but for case and padding."""
+    key = _folded(wanted)
+    return [name for name in names if _folded(name) == key]
 
 
 def distinct_names(header: Sequence[str]) -> tuple[list[str], list[Note]]:

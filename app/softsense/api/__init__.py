@@ -1,0 +1,44 @@
+"""The REST API. Routes read requests and write answers; the rules are in the services."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+
+from softsense.api import datasets, health, jobs, models, problems
+from softsense.api.context import Context
+from softsense.api.same_site import SameSite
+from softsense.services.sweeper import sweeping
+
+DESCRIPTION = """
+Upload plant data, train a soft sensor on it, and ask for estimates.
+
+The examples follow on from each other and use simulated FCC data: post the dataset, put its `id` in the job,
+then predict with the finished job's `model_id`.
+"""
+
+
+def create_app(context: Context, *, loopback: bool) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with sweeping(context.db, context.queue):
+            yield
+
+    app = FastAPIOffline(
+        title="Softsense",
+        version=version("softsense"),
+        description=DESCRIPTION,
+        lifespan=lifespan,
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.context = context
+    app.add_middleware(SameSite, hosts=context.settings.allowed_hosts, loopback=loopback)
+    problems.install(app)
+    app.include_router(health.router)
+    for resource in (datasets, jobs, models):
+        app.include_router(resource.router, prefix="/api/v1", responses=problems.DOCUMENTED)
+    return app

@@ -1,0 +1,60 @@
+"""The `softsense` command. Each command imports what it needs when it runs, so that --help is instant."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from softsense.errors import SoftsenseError
+
+app = typer.Typer(
+    help="Soft sensors for process plants.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    data_dir: Annotated[
+        Path | None, typer.Option(help="Default: SOFTSENSE_DATA_DIR or ./softsense-data.")
+    ] = None,
+    workers: Annotated[int, typer.Option(min=0, help="Embedded workers, if no broker is set.")] = 2,
+    demo: Annotated[bool, typer.Option("--demo", help="Train on simulated FCC data once it is up.")] = False,
+) -> None:
+    """Run the API. With no broker set, run the workers too."""
+    from softsense.cli.processes import run_server
+
+    run_server(host, port, data_dir, workers, demo)
+
+
+@app.command()
+def worker(workers: Annotated[int, typer.Option(min=1, help="Jobs to run at once.")] = 1) -> None:
+    """Train jobs from the configured database and broker."""
+    from softsense.cli.processes import run_workers
+
+    run_workers(workers)
+
+
+@app.command()
+def simulate(
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write to.")],
+    days: Annotated[int | None, typer.Option(min=1, max=3660, help="Write minute tags and labs.")] = None,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Write simulated FCC stabiliser data: 276 rows, or with --days, minute tags and 8-hour labs."""
+    from softsense.cli.simulated import write_files
+
+    for path in write_files(out, days, seed):
+        print(path)
+
+
+def main() -> None:
+    try:
+        app()
+    except (SoftsenseError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,75 @@
+"""Connections and transactions that behave the same on SQLite and Postgres."""
+
+import sqlite3
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
+from sqlalchemy.exc import ArgumentError
+
+from softsense.errors import Invalid
+from softsense.settings import Settings
+
+SQLITE_WAIT_SECONDS = 30
+POSTGRES_CONNECT_SECONDS = 3
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        url = _url(settings)
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        # Parameters are left out of error messages because they hold plant data.
+        self.engine = create_engine(
+            url,
+            hide_parameters=True,
+            pool_pre_ping=not self.is_sqlite,
+            connect_args=(
+                {"timeout": SQLITE_WAIT_SECONDS, "isolation_level": None}
+                if self.is_sqlite
+                else {"connect_timeout": POSTGRES_CONNECT_SECONDS}
+            ),
+        )
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", _enforce_keys)
+            event.listen(self.engine, "begin", _begin)
+        self._writer = self.engine.execution_options(writes=True)
+
+    def read(self) -> AbstractContextManager[Connection]:
+        return self.engine.connect()
+
+    def write(self) -> AbstractContextManager[Connection]:
+        """A transaction that commits as its block ends. Keep it short: SQLite has one writer."""
+        return self._writer.begin()
+
+
+def now(connection: Connection) -> datetime:
+    """The database's time, so that machines whose clocks differ agree on leases."""
+    if connection.dialect.name == "sqlite":
+        return datetime.now(UTC)
+    moment: datetime = connection.execute(select(func.clock_timestamp())).scalar_one()
+    return moment
+
+
+def _url(settings: Settings) -> URL:
+    if settings.database_url is None:
+        return URL.create("sqlite", database=str(settings.data_file("softsense.db")))
+    try:
+        url = make_url(settings.database_url.get_secret_value())
+        if url.get_backend_name() in ("postgres", "postgresql"):
+            return url.set(drivername="postgresql+psycopg")
+        if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+            return url
+    except (ArgumentError, ValueError):
+        pass
+    raise Invalid("SOFTSENSE_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE.")
+
+
+def _enforce_keys(connection: sqlite3.Connection, _: Any) -> None:
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+def _begin(connection: Connection) -> None:
+    # A writer that took the lock only at its first write could act on a read that is already stale.
+    writes = connection.get_execution_options().get("writes")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

@@ -1,0 +1,1 @@
+"""The rules of the service, as plain functions that the API and the worker both call."""

@@ -1,0 +1,92 @@
+"""Training jobs as users see them. The job's row is the truth; a message only wakes a worker."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, RowMapping, insert, select, update
+
+from softsense.core.solvers.base import Stop
+from softsense.db import Database, now
+from softsense.db.tables import jobs
+from softsense.errors import Conflict
+from softsense.queue import Queue
+from softsense.services import datasets
+from softsense.services.job_request import JobRequest
+from softsense.services.preparation import prepare
+from softsense.services.records import Page, find, new_id, page
+from softsense.tables import Note
+
+ACTIVE = ("queued", "running")
+REPUBLISH_AFTER = timedelta(seconds=2)
+
+
+class Job(BaseModel):
+    id: str
+    status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    progress: float = Field(description="From 0 to 1: the share of the budget used.")
+    stop_reason: Stop | None
+    model_id: str | None
+    error: str | None
+    dataset_id: str
+    target: str
+    method: str
+    request: JobRequest = Field(description="What was asked for, with defaults filled in.")
+    notes: list[Note] = Field(description="Columns and rows that are left out, and why.")
+    attempt: int = Field(description="How many times a worker has started it.")
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+
+def create(db: Database, queue: Queue, request: JobRequest) -> Job:
+    notes = prepare(db, request).notes
+    with db.write() as connection:
+        datasets.hold(connection, request.dataset_id)
+        job_id, moment = new_id(), now(connection)
+        row = {
+            "id": job_id,
+            "dataset_id": request.dataset_id,
+            "request": request.model_dump(),
+            "notes": notes,
+            "status": "queued",
+            "progress": 0.0,
+            "attempt": 0,
+            "lost_attempts": 0,
+            "created_at": moment,
+            "due_at": moment + REPUBLISH_AFTER,
+        }
+        connection.execute(insert(jobs), row)
+        job = load(connection, job_id)
+    queue.publish(job_id)
+    return job
+
+
+def get(db: Database, job_id: str) -> Job:
+    with db.read() as connection:
+        return load(connection, job_id)
+
+
+def load(connection: Connection, job_id: str) -> Job:
+    return _view(find(connection, jobs, select(jobs), job_id))
+
+
+def list_all(db: Database, cursor: str | None, limit: int) -> Page[Job]:
+    return page(db, jobs, select(jobs), _view, cursor, limit)
+
+
+def cancel(db: Database, job_id: str) -> Job:
+    """The job ends here and now. Its worker stops at its next heartbeat, and can store no model."""
+    with db.write() as connection:
+        active = update(jobs).where(jobs.c.id == job_id, jobs.c.status.in_(ACTIVE))
+        connection.execute(
+            active.values(status="cancelled", stop_reason=Stop.CANCELLED, finished_at=now(connection))
+        )
+        job = load(connection, job_id)
+    if job.status != "cancelled":
+        raise Conflict(f"Job {job_id} has already {job.status}, so there is nothing to cancel.")
+    return job
+
+
+def _view(row: RowMapping) -> Job:
+    return Job.model_validate({**row, "target": row["request"]["target"], "method": row["request"]["method"]})

@@ -1,0 +1,52 @@
+"""From the rows of a request to a model's predictions."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from softsense.core.model import Model, Prediction
+from softsense.errors import Invalid
+from softsense.tables.names import names_like
+
+Row = Mapping[str, Any]
+LISTED = 10
+
+
+def predict(model: Model, rows: Sequence[Row]) -> list[Prediction]:
+    keys = _keys([tag.name for tag in model.inputs], rows)
+    return model.predict(np.array([[_number(row.get(key)) for row in rows] for key in keys]))
+
+
+def _keys(names: list[str], rows: Sequence[Row]) -> list[str]:
+    """The key under which the rows hold each input."""
+    sent: set[str] = set().union(*rows)
+    if sent.issuperset(names):
+        return names
+    others = sorted(sent.difference(names))
+    keys, absent = [], []
+    for name in names:
+        alike = [name] if name in sent else names_like(name, others)
+        keys += alike
+        if len(alike) != 1:
+            absent.append(name)
+    if absent:
+        more = f" and {len(absent) - LISTED} more" if len(absent) > LISTED else ""
+        raise Invalid(
+            f"No row has the model's input {', '.join(map(repr, absent[:LISTED]))}{more}. "
+            "Send every input; null stands for one that has no reading."
+        )
+    return keys
+
+
+def _number(value: Any) -> float:
+    """NaN for whatever is not a reading, such as null, status text or a boolean."""
+    if type(value) is float:
+        return value
+    if isinstance(value, bool):
+        return math.nan
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan

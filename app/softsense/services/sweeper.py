@@ -1,0 +1,66 @@
+"""Repairs after faults: jobs whose worker vanished, messages that were lost, uploads that never finished."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import select, update
+
+from softsense.db import Database, now
+from softsense.db.tables import jobs
+from softsense.queue import Queue
+from softsense.services import chunks
+from softsense.services.jobs import REPUBLISH_AFTER
+
+MAX_LOST_ATTEMPTS = 3
+SWEEP_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def sweeping(db: Database, queue: Queue) -> Iterator[None]:
+    """Sweep in the background. Any number of processes may do so at once."""
+    stopping = threading.Event()
+
+    def run() -> None:
+        while not stopping.wait(SWEEP_SECONDS):
+            try:
+                requeue_lost_jobs(db)
+                republish(db, queue)
+                chunks.purge(db)
+            except Exception as error:
+                log.warning("A sweep failed, and will be repeated: %s", error)
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
+
+
+def requeue_lost_jobs(db: Database) -> None:
+    with db.write() as connection:
+        moment = now(connection)
+        lost = update(jobs).where(jobs.c.status == "running", jobs.c.due_at < moment)
+        lost = lost.values(lost_attempts=jobs.c.lost_attempts + 1)
+        error = (
+            f"The worker died or froze {MAX_LOST_ATTEMPTS} times on this job, which may need more memory "
+            "than it has. Use fewer rows or inputs, or a larger machine, and post the job again."
+        )
+        last = jobs.c.lost_attempts + 1 >= MAX_LOST_ATTEMPTS
+        connection.execute(lost.where(last).values(status="failed", error=error, finished_at=moment))
+        connection.execute(lost.values(status="queued", progress=0.0))
+
+
+def republish(db: Database, queue: Queue) -> None:
+    """Only while the broker holds fewer messages than there are jobs, or a long wait would flood it."""
+    with db.read() as connection:
+        waiting = (jobs.c.status == "queued") & (jobs.c.due_at <= now(connection))
+        due = connection.scalars(select(jobs.c.id).where(waiting).order_by(jobs.c.id)).all()
+    if not due or (length := queue.length()) is None or length >= len(due):
+        return
+    with db.write() as connection:
+        connection.execute(update(jobs).where(waiting).values(due_at=now(connection) + REPUBLISH_AFTER))
+    queue.publish(*due)

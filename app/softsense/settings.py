@@ -1,0 +1,29 @@
+"""Settings, each read from an environment variable: SOFTSENSE_ and its name in capitals."""
+
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from pydantic import PositiveFloat, PositiveInt, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="SOFTSENSE_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
+
+    data_dir: Path = Path("softsense-data")
+    database_url: SecretStr | None = None
+    broker_url: SecretStr | None = None
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    allowed_hosts: str = ""
+    max_upload_bytes: PositiveInt = 1_000_000_000
+    max_json_bytes: PositiveInt = 32_000_000
+    max_request_rows: PositiveInt = 50_000
+    lease_seconds: PositiveFloat = 10.0
+    blas_threads: PositiveInt = 1
+
+    def data_file(self, name: str) -> Path:
+        """A path in the data folder, which is made if need be and is private to this user."""
+        self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return self.data_dir.resolve() / name

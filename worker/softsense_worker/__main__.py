@@ -1,0 +1,60 @@
+"""One worker process, started by the supervisor. It lives until its standard input closes."""
+
+import os
+import sys
+import threading
+import warnings
+from datetime import timedelta
+
+from celery import signals
+from celery.exceptions import SecurityWarning
+from threadpoolctl import threadpool_limits
+
+from softsense.db import Database
+from softsense.queue import TRAIN_TASK, celery_app
+from softsense.settings import Settings
+from softsense_worker.runner import Runner
+
+HAND_BACK_SECONDS = 3
+
+
+def main() -> None:
+    settings = Settings()
+    threadpool_limits(settings.blas_threads)
+    runner = Runner(Database(settings), timedelta(seconds=settings.lease_seconds))
+    app = celery_app(settings)
+
+    @app.task(name=TRAIN_TASK)  # type: ignore[untyped-decorator]
+    def train(job_id: str) -> None:
+        runner.run(job_id)
+
+    def leave() -> None:
+        # Celery would wait for the running job. Nothing in this process needs saving, so it does not.
+        threading.Timer(HAND_BACK_SECONDS, os._exit, [1]).start()
+        try:
+            runner.hand_back()
+        finally:
+            os._exit(0)
+
+    def follow_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        leave()
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+    # On a thread, because the signal may have interrupted a transaction.
+    signals.worker_shutting_down.connect(lambda **_: threading.Thread(target=leave).start(), weak=False)
+    # Its advice for root names an option that this command lacks, and messages here are never pickles.
+    warnings.simplefilter("ignore", SecurityWarning)
+    app.Worker(
+        pool_cls="solo",
+        concurrency=1,
+        loglevel="WARNING",
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+"""Running one job at a time, with a heartbeat beside it."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from sqlalchemy.exc import OperationalError
+
+from softsense.core.errors import Untrainable
+from softsense.core.fit import fit
+from softsense.db import Database
+from softsense.errors import SoftsenseError
+from softsense.services.attempts import Attempt, claim
+from softsense.services.preparation import prepare
+
+BEAT_SECONDS = 0.25
+
+log = logging.getLogger(__name__)
+
+
+class Runner:
+    def __init__(self, db: Database, lease: timedelta) -> None:
+        self._db, self._lease = db, lease
+        self._attempt: Attempt | None = None
+
+    def run(self, job_id: str) -> None:
+        self._attempt = attempt = claim(self._db, job_id, self._lease)
+        if attempt is None:
+            return
+        try:
+            with _heartbeat(attempt):
+                preparation = prepare(self._db, attempt.job.request)
+                fitted = fit(preparation.plan, attempt.watch, preparation.units)
+            attempt.succeed(fitted)
+        except OperationalError as error:
+            log.warning("Lost the database; job %s will run again when its lease ends: %s", job_id, error)
+        except (SoftsenseError, Untrainable) as error:
+            attempt.fail(str(error))
+        except MemoryError:
+            attempt.fail("The worker ran out of memory. Use fewer rows, inputs or hidden units.")
+        except Exception as error:
+            log.exception("Job %s failed", job_id)
+            attempt.fail(f"Training failed with {type(error).__name__}; the worker's log has the details.")
+        finally:
+            self._attempt = None
+
+    def hand_back(self) -> None:
+        if attempt := self._attempt:
+            attempt.hand_back()
+
+
+@contextmanager
+def _heartbeat(attempt: Attempt) -> Iterator[None]:
+    done = threading.Event()
+
+    def beat() -> None:
+        while not done.wait(BEAT_SECONDS):
+            try:
+                attempt.watch.cancelled = not attempt.beat()
+            except OperationalError as error:
+                log.warning("A heartbeat of job %s failed: %s", attempt.job.id, error)
+
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
