@@ -1,0 +1,29 @@
+"""Small made-up data, and short ways to train on them."""
+
+import numpy as np
+
+from softsense.core.fit import fit
+from softsense.core.plan import Recipe, make_plan
+from softsense.core.solvers import METHODS
+from softsense.core.split import SplitRule
+from softsense.core.training import Watch
+
+ALL_ROWS = SplitRule(test_fraction=0, validation_fraction=0)
+
+
+def curved(rows=200, noise=0.05, seed=0):
+    rng = np.random.default_rng(seed)
+    a, b, c = rng.uniform(-1, 1, (3, rows))
+    y = np.sin(2 * a) + b * c + noise * rng.normal(size=rows)
+    return {"a": 100 + 10 * a, "b": b / 1000, "c": c, "y": 50 + 10 * y}
+
+
+def run(columns, watch=None, method="marquardt", options=None, **recipe):
+    watch = watch or Watch()
+    recipe = Recipe(method, METHODS[method].options(**options or {}), **recipe)
+    plan = make_plan(columns, "y", [name for name in columns if name != "y"], recipe)
+    return fit(plan, watch), watch.history
+
+
+def train_errors(history):
+    return np.array([record.train_rmse for record in history])
