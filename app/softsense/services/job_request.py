@@ -11,7 +11,8 @@ from softsense.core.solvers import METHODS
 from softsense.core.solvers.base import Options
 from softsense.core.split import Order, SplitRule
 
-Units = Annotated[int, Field(ge=1, le=10**9)]
+MAX_COUNT = 10**9
+Units = Annotated[int, Field(ge=1, le=MAX_COUNT)]
 
 
 class JobRequest(BaseModel):
@@ -38,11 +39,11 @@ class JobRequest(BaseModel):
     published: bool = Field(
         False, description="Run the method as its paper prints it: no decay, early stopping or shortcuts."
     )
-    max_iterations: int | None = Field(None, ge=1, le=10**9, description="Default: the method's own.")
+    max_iterations: int | None = Field(None, ge=1, le=MAX_COUNT, description="Default: the method's own.")
     max_seconds: float | None = Field(None, gt=0)
     target_rmse: float | None = Field(None, ge=0, description="Stop at this training error.")
     test_fraction: float | None = Field(None, ge=0, le=0.99, description="Of the usable rows. Default: 0.2.")
-    test_rows: int | None = Field(None, ge=0, le=10**9, description="In place of `test_fraction`.")
+    test_rows: int | None = Field(None, ge=0, le=MAX_COUNT, description="In place of `test_fraction`.")
     validation_fraction: float = Field(0.2, ge=0, le=0.99, description="Of the rows left after the test.")
     split: Order = Field("time", description="With `time`, the last rows are the test.")
     options: dict[str, Any] = Field({}, description="The method's own settings.")
@@ -65,7 +66,12 @@ class JobRequest(BaseModel):
             raise ValueError(
                 f"{self.method} has no option {unknown[0]!r}; its options are {', '.join(known)}"
             )
-        options_adapter(self.method).validate_python(self.options)
+        options = options_adapter(self.method).validate_python(self.options)
+        # As read and not as sent, since the job is stored as JSON whose integers have 64 bits.
+        self.options = {name: getattr(options, name) for name in self.options}
+        for name, value in self.options.items():
+            if isinstance(value, int) and abs(value) > MAX_COUNT:
+                raise ValueError(f"the option {name!r} may be at most {MAX_COUNT:,}")
         return self
 
     def recipe(self) -> Recipe:
