@@ -9,6 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
 
 from softsense.api import examples
 from softsense.api.bodies import JsonRoute, LimitedRequest, json_response
@@ -22,6 +23,7 @@ from softsense.tables import ReadOptions
 
 router = APIRouter(prefix="/datasets", tags=["datasets"], route_class=JsonRoute)
 
+FORM_ADVICE = "With curl, use -F file=@data.csv and set no Content-Type."
 BINARY = {"type": "string", "format": "binary"}
 UPLOAD = {
     "required": True,
@@ -63,13 +65,18 @@ async def upload_dataset(
 async def _receive(request: Request) -> tuple[bytes, str]:
     if not request.headers.get("content-type", "").startswith("multipart/form-data"):
         return await request.body(), "upload"
-    async with request.form(max_files=1) as form:
-        file = form.get("file")
-        if not isinstance(file, UploadFile):
-            raise Invalid("The form has no file in a field named `file`. With curl, use -F file=@data.csv.")
-        if others := set(form) - {"file"}:
-            raise Invalid(f"Options go in the query, not the form: add ?{min(others)[:80]}=... to the URL.")
-        return await file.read(), (file.filename or "upload")[-200:]
+    try:
+        async with request.form(max_files=1) as form:
+            file = form.get("file")
+            if not isinstance(file, UploadFile):
+                raise Invalid(f"The form has no file in a field named `file`. {FORM_ADVICE}")
+            if others := set(form) - {"file"}:
+                raise Invalid(
+                    f"Options go in the query, not the form: add ?{min(others)[:80]}=... to the URL."
+                )
+            return await file.read(), (file.filename or "upload")[-200:]
+    except HTTPException as error:
+        raise Invalid(f"The form cannot be read: {error.detail.rstrip('.')}. {FORM_ADVICE}") from None
 
 
 @router.get("")
