@@ -25,7 +25,7 @@ def as_text(data: bytes, encoding: str | None) -> tuple[bytes, list[Note]]:
         encoding = found["encoding"]
         if encoding is None:
             raise not_a_table(f"it is binary ({found['mime_type']})")
-        if not encoding.lower().startswith("utf"):
+        if not (encoding.lower().startswith("utf") or data.isascii()):
             message = f"The text was read as {encoding}. If names look wrong, set `encoding`."
             notes.append(Note("encoding", None, message))
     text = _recoded(data, encoding)
