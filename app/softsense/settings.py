@@ -3,7 +3,7 @@
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from pydantic import PositiveFloat, PositiveInt, SecretStr
+from pydantic import Field, PositiveInt, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -20,7 +20,7 @@ class Settings(BaseSettings):
     max_upload_bytes: PositiveInt = 1_000_000_000
     max_json_bytes: PositiveInt = 32_000_000
     max_request_rows: PositiveInt = 50_000
-    lease_seconds: PositiveFloat = 10.0
+    lease_seconds: float = Field(default=10.0, ge=1, le=3600)
     blas_threads: PositiveInt = 1
 
     def data_file(self, name: str) -> Path:

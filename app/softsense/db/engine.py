@@ -3,16 +3,19 @@
 import sqlite3
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import ArgumentError, OperationalError
 
 from softsense.errors import Invalid
 from softsense.settings import Settings
 
 SQLITE_WAIT_SECONDS = 30
 POSTGRES_CONNECT_SECONDS = 3
+IDLE_IN_TRANSACTION_TIMEOUT = "25P03"
 
 
 class Database:
@@ -33,6 +36,9 @@ class Database:
         if self.is_sqlite:
             event.listen(self.engine, "connect", _enforce_keys)
             event.listen(self.engine, "begin", _begin)
+        else:
+            event.listen(self.engine, "begin", partial(_limit_idling, settings.lease_seconds))
+            event.listen(self.engine, "handle_error", _report_idling_as_lost_connection)
         self._writer = self.engine.execution_options(writes=True)
 
     def read(self) -> AbstractContextManager[Connection]:
@@ -73,3 +79,15 @@ def _begin(connection: Connection) -> None:
     # A writer that took the lock only at its first write could act on a read that is already stale.
     writes = connection.get_execution_options().get("writes")
     connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+
+def _limit_idling(seconds: float, connection: Connection) -> None:
+    # A writer that freezes or loses power would keep its rows locked, and the sweeper waiting, for ever.
+    if connection.get_execution_options().get("writes"):
+        connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = {seconds * 1000:.0f}")
+
+
+def _report_idling_as_lost_connection(context: ExceptionContext) -> None:
+    error = context.original_exception
+    if getattr(error, "sqlstate", None) == IDLE_IN_TRANSACTION_TIMEOUT:
+        raise OperationalError(None, None, error, connection_invalidated=True)
