@@ -50,6 +50,8 @@ def celery_app(settings: Settings) -> Celery:
         task_publish_retry=False,
         worker_enable_remote_control=False,
         worker_prefetch_multiplier=1,
+        # Concerns only late acks, which are not used; while it is off, each lost connection prints advice.
+        worker_cancel_long_running_tasks_on_connection_loss=True,
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
     )

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from softsense.db import Database
 from softsense.queue import TRAIN_TASK, celery_app
 from softsense.settings import Settings
+from softsense_worker.consumer import PromptConsumer
 from softsense_worker.runner import Runner
 
 HAND_BACK_SECONDS = 3
@@ -47,6 +48,7 @@ def main() -> None:
     warnings.simplefilter("ignore", SecurityWarning)
     app.Worker(
         pool_cls="solo",
+        consumer_cls=PromptConsumer,
         concurrency=1,
         loglevel="WARNING",
         quiet=True,
