@@ -19,3 +19,7 @@ class NotFound(SoftsenseError):
 
 class Conflict(SoftsenseError):
     """The request is sound, but what is stored forbids it."""
+
+
+class Unavailable(SoftsenseError):
+    """Something that the service needs does not answer."""

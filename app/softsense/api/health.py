@@ -1,10 +1,10 @@
 """Health checks, for a process manager or a load balancer."""
 
-from fastapi import APIRouter, HTTPException
-from sqlalchemy import select
+from fastapi import APIRouter
 
 from softsense.api.context import Service
 from softsense.api.problems import DOCUMENTED
+from softsense.services import health
 
 router = APIRouter(prefix="/health", tags=["health"], responses=DOCUMENTED)
 
@@ -18,8 +18,5 @@ async def live() -> dict[str, str]:
 @router.get("/ready")
 def ready(service: Service) -> dict[str, str]:
     """The database and the broker both answer."""
-    with service.db.read() as connection:
-        connection.execute(select(1))
-    if service.queue.length() is None:
-        raise HTTPException(503, "The broker does not answer. Jobs are kept, and start when it is back.")
+    health.check(service.db, service.queue)
     return {"status": "ok"}

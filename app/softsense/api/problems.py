@@ -12,10 +12,10 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from softsense.errors import Conflict, Invalid, NotFound, SoftsenseError, TooLarge
+from softsense.errors import Conflict, Invalid, NotFound, SoftsenseError, TooLarge, Unavailable
 
 MEDIA_TYPE = "application/problem+json"
-STATUS = {Invalid: 422, TooLarge: 413, NotFound: 404, Conflict: 409}
+STATUS = {Invalid: 422, TooLarge: 413, NotFound: 404, Conflict: 409, Unavailable: 503}
 MAX_FAULTS = 5
 
 log = logging.getLogger(__name__)

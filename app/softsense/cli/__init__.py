@@ -27,17 +27,23 @@ def serve(
     demo: Annotated[bool, typer.Option("--demo", help="Train on simulated FCC data once it is up.")] = False,
 ) -> None:
     """Run the API. With no broker set, run the workers too."""
-    from softsense.cli.processes import run_server
+    from softsense.cli.server import run_server
 
     run_server(host, port, data_dir, workers, demo)
 
 
 @app.command()
-def worker(workers: Annotated[int, typer.Option(min=1, help="Jobs to run at once.")] = 1) -> None:
+def worker(
+    workers: Annotated[int, typer.Option(min=1, help="Jobs to run at once.")] = 1,
+    check: Annotated[bool, typer.Option("--check", help="Only test that both answer, then exit.")] = False,
+) -> None:
     """Train jobs from the configured database and broker."""
-    from softsense.cli.processes import run_workers
+    from softsense.cli.workers import check_connections, run_workers
 
-    run_workers(workers)
+    if check:
+        check_connections()
+    else:
+        run_workers(workers)
 
 
 @app.command()
