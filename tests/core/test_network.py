@@ -42,7 +42,7 @@ def test_jacobian_matches_finite_differences(network):
     signal, _, weights = sample(network, 7)
     layers = network.layers(weights)
     output, signals = network.forward(layers, signal)
-    jacobian = network.jacobian(layers, signals, output, np.empty((network.size, 7)))
+    jacobian = network.jacobian(layers, signals, output, np.ones(7), np.empty((network.size, 7)))
     np.testing.assert_allclose(jacobian, numerical_jacobian(network, signal, weights), atol=1e-8)
 
 
@@ -60,7 +60,10 @@ def test_sums_over_blocks_match_the_whole_jacobian(network, shortcuts, tolerance
     assert error == pytest.approx(residuals @ residuals, rel=tolerance)
     np.testing.assert_allclose(gradient, jacobian @ residuals, atol=tolerance, rtol=tolerance)
     np.testing.assert_allclose(
-        np.tril(problem.curvature(weights)), np.tril(jacobian @ jacobian.T), atol=tolerance, rtol=tolerance
+        np.tril(problem.curvature(weights).matrix),
+        np.tril(jacobian @ jacobian.T),
+        atol=tolerance,
+        rtol=tolerance,
     )
 
 
@@ -70,3 +73,21 @@ def test_a_batch_of_trials_has_the_errors_of_each_alone():
     problem = NetworkProblem(network, signal, target)
     trials = np.random.default_rng(1).normal(size=(27, network.size))
     np.testing.assert_allclose(problem.errors(trials), [problem.error_and_gradient(w)[0] for w in trials])
+
+
+def test_sampled_curvatures_average_to_the_exact_one_even_with_heavy_tails():
+    network, rng = Network(3, (2,)), np.random.default_rng(0)
+    x = rng.standard_t(2, (3, 20_000))
+    signal, weights = (
+        np.vstack([x / x.std(axis=1, keepdims=True), np.ones(20_000)]),
+        network.first_weights(rng),
+    )
+    exact, sampled = (NetworkProblem(network, signal, x[0], shortcuts=on) for on in (False, True))
+    truth = exact.curvature(weights).matrix
+    samples = [sampled.curvature(weights).matrix for _ in range(200)]
+    assert np.linalg.norm(samples[0] - truth) > 0.01 * np.linalg.norm(truth)
+    assert np.linalg.norm(np.mean(samples, axis=0) - truth) < 0.01 * np.linalg.norm(truth)
+
+    while sampled.refine():
+        pass
+    np.testing.assert_array_equal(sampled.curvature(weights).matrix, truth)

@@ -72,9 +72,11 @@ class Network:
         deltas = self._backward(layers, signals, output, residuals)
         return np.concatenate([(d @ signal.T).ravel() for d, signal in zip(deltas, signals, strict=True)])
 
-    def jacobian(self, layers: list[Floats], signals: list[Floats], output: Floats, out: Floats) -> Floats:
-        """Fill the contiguous out (size, rows) with the derivative of each row's output by each weight."""
-        deltas = self._backward(layers, signals, output, np.ones_like(output))
+    def jacobian(
+        self, layers: list[Floats], signals: list[Floats], output: Floats, seed: Floats, out: Floats
+    ) -> Floats:
+        """Fill the contiguous out (size, rows) with each row's seed times its derivative by each weight."""
+        deltas = self._backward(layers, signals, output, seed)
         for d, signal, (span, shape) in zip(deltas, signals, self._layout, strict=True):
             np.multiply(d[:, None], signal, out=out[span].reshape(*shape, -1))
         return out

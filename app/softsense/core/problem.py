@@ -1,11 +1,20 @@
 """What a solver works on: a sum of squared residuals E, plus weight decay."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from softsense.core.arrays import Matrix, Vector
+
+
+class Curvature(NamedTuple):
+    """Both matrices are (weights, weights) in Fortran order; only J'J's lower triangle need be filled."""
+
+    matrix: Matrix
+    """J'J, or an estimate of it."""
+    metric: Matrix | None = None
+    """How far a step counts as going, step' M step, for Marquardt's damping. None stands for the identity."""
 
 
 class Problem(Protocol):
@@ -20,8 +29,10 @@ class Problem(Protocol):
     def error_and_gradient(self, weights: Vector) -> tuple[float, Vector]:
         """E and J'e, which is half its gradient."""
 
-    def curvature(self, weights: Vector) -> Matrix:
-        """J'J in Fortran order; only the lower triangle need be filled."""
+    def curvature(self, weights: Vector) -> Curvature: ...
+
+    def doubt(self) -> None:
+        """Hear that a step failed, which a rough estimate of J'J may have caused."""
 
     def refine(self) -> bool:
         """Give up a shortcut that may be what blocks progress. False if none was left."""

@@ -12,7 +12,7 @@ from softsense.core.arrays import Vector
 from softsense.core.problem import Objective, Point
 from softsense.core.solvers.base import Method, Options, Search, Stop
 
-# A run has diverged once its cost is this many times what the first weights had.
+# A run has diverged once its error is this many times what the first weights had.
 DIVERGENCE = 1e8
 
 
@@ -78,11 +78,11 @@ def train(
 ) -> Outcome:
     """Run a solver from these weights. `unit` turns the problem's residuals into the target's unit."""
     began = perf_counter()
-    best, best_score, best_iteration = weights, math.inf, 0
+    best, best_score, best_iteration, decay = weights, math.inf, 0, objective.decay
 
     def review(iteration: int, point: Point) -> Stop | None:
-        nonlocal best, best_score, best_iteration
-        if not point.cost <= DIVERGENCE * start.cost:
+        nonlocal best, best_score, best_iteration, decay
+        if not (point.error <= DIVERGENCE * start.cost and math.isfinite(point.cost)):
             return Stop.DIVERGED
         error = unit * math.sqrt(point.error / objective.problem.rows)
         validation = unit * validation_rmse(point.weights) if validation_rmse else math.nan
@@ -90,6 +90,9 @@ def train(
         watch.history.append(Record(seconds, error, validation))
         watch.progress = min(1.0, max(iteration / budget.max_iterations, seconds / budget.max_seconds))
         score = point.cost if budget.patience is None else validation
+        if budget.patience is None and objective.decay != decay:
+            # The solver has retuned the decay, so earlier costs no longer compare.
+            best_score, decay = math.inf, objective.decay
         if score < best_score:
             best, best_score, best_iteration = point.weights, score, iteration
         if error <= budget.target_rmse:

@@ -1,29 +1,40 @@
 """Marquardt's method with Wu and He's ceiling (Tsinghua Science and Technology 7(5), 2002).
 
-Each iteration solves (J'J + damping I) step = -J'e. If the cost falls, the step is taken and the damping
-lowered; otherwise the damping is raised and the system solved again. At the ceiling the step is taken
-although the cost rises, and a fresh round starts from the first damping.
+Each iteration solves (J'J + damping M) step = -J'e, where M is the problem's metric or the identity. If the
+cost falls, the step is taken and the damping lowered; otherwise the damping is raised and the system solved
+again. At the ceiling the step is taken although the cost rises, and a fresh round starts from the first
+damping.
+
+As published, the damping moves by factors of ten and pulls the step toward zero. By default it moves by
+Nielsen's rule (1999) and pulls toward a share of the last step, which adds damping M (momentum last) to the
+right side. That speeds the way along a curved valley, and averages out the noise of a sampled J'J.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from softsense.core.arrays import Matrix, Vector
+from softsense.core.problem import Curvature, Objective, Point
 from softsense.core.solvers.base import Method, Options, Search, Steps, Stop, option
 
+DAMPING_PER_ROW = 0.3
+MOMENTUM = 0.6
 PUBLISHED_DAMPING = 0.01
 PUBLISHED_FACTOR = 10.0
 MIN_DAMPING = 1e-30
 # A round is fruitless unless it lowers the best cost by this share.
 ROUND_GAIN = 1e-9
+# A step that promises less than this share of the cost is lost in the rounding of a shortcut.
+SHORTCUT_GAIN = 1e-7
 
 
 @dataclass(frozen=True)
 class MarquardtOptions(Options):
     damping: float | None = option(
-        None, "The first damping. Default: the number of training rows, or 0.01 as published.", gt=0
+        None, "The first damping. Default: 0.3 times the training rows, or 0.01 as published.", gt=0
     )
     max_damping: float = option(1e10, "Wu and He's ceiling on the damping.", gt=0)
     rounds: int = option(
@@ -31,46 +42,75 @@ class MarquardtOptions(Options):
     )
 
 
-def solve(search: Search, options: MarquardtOptions) -> Steps:
-    objective, point = search.objective, search.start
-    first = options.damping or (PUBLISHED_DAMPING if search.published else float(objective.problem.rows))
+def solve(
+    search: Search, options: MarquardtOptions, retune: Callable[[Point, Matrix], Point] | None = None
+) -> Steps:
+    """`retune` may change the objective's decay at each point, and returns that point under the new decay."""
+    objective, problem, point = search.objective, search.objective.problem, search.start
+    first = options.damping or (PUBLISHED_DAMPING if search.published else DAMPING_PER_ROW * problem.rows)
     damping = first = min(first, options.max_damping)
+    drift: Vector | None = None
     best, fruitless = np.inf, 0
     while point.gradient.any():
-        curvature = objective.problem.curvature(point.weights)
+        curvature = problem.curvature(point.weights)
+        if retune:
+            point = retune(point, curvature.matrix)
         growth = 2.0
         while True:
-            step = damped_step(curvature, point.gradient, damping + objective.decay)
-            trial = point if step is None else objective.at(point.weights + step)
-            if trial.cost < point.cost or damping >= options.max_damping:
+            trial, promise = _try_step(objective, point, curvature, damping, drift)
+            fell = trial.cost < point.cost
+            if drift is None and promise <= SHORTCUT_GAIN * point.cost and problem.refine():
+                point = objective.at(point.weights)
+                curvature = problem.curvature(point.weights)
+            elif fell or damping >= options.max_damping:
                 break
-            damping = min(damping * (PUBLISHED_FACTOR if search.published else growth), options.max_damping)
-            growth *= 2
+            else:
+                problem.doubt()
+                factor = PUBLISHED_FACTOR if search.published else growth
+                damping, growth, drift = min(damping * factor, options.max_damping), 2 * growth, None
 
-        if step is not None and trial.cost < point.cost:
-            # Nielsen (1999): lower the damping as far as the quadratic model predicted the gain.
-            predicted = float(step @ (damping * step - point.gradient))
-            gain = min(1.0, (point.cost - trial.cost) / predicted) if predicted > 0 else 1.0
-            factor = 1 / PUBLISHED_FACTOR if search.published else max(1 / 3, 1 - (2 * gain - 1) ** 3)
-            damping = max(damping * factor, MIN_DAMPING)
-        elif objective.problem.refine():
-            point, damping = objective.at(point.weights), first
-            continue
+        drift = None
+        if fell and search.published:
+            damping = max(damping / PUBLISHED_FACTOR, MIN_DAMPING)
+        elif fell:
+            kept = min(1.0, (point.cost - trial.cost) / promise) if promise > 0 else 0.5
+            damping = max(damping * max(1 / 3, 1 - (2 * kept - 1) ** 3), MIN_DAMPING)
+            damping, drift = min(damping, options.max_damping), MOMENTUM * (trial.weights - point.weights)
         else:
             fruitless = 1 if point.cost < best * (1 - ROUND_GAIN) else fruitless + 1
             if fruitless > options.rounds:
-                return Stop.CONVERGED if trial.cost <= point.cost * (1 + ROUND_GAIN) else Stop.STALLED
+                return Stop.CONVERGED if promise <= ROUND_GAIN * search.start.cost else Stop.STALLED
             best, damping = min(best, point.cost), first
         yield (point := trial)
     return Stop.CONVERGED
 
 
-def damped_step(curvature: Matrix, gradient: Vector, damping: float) -> Vector | None:
-    """The step, or None where rounding has left the damped matrix short of positive definite."""
-    system = curvature.copy(order="F")
-    system.ravel(order="F")[:: len(system) + 1] += damping
-    _, step, failed = lapack.dposv(system, -gradient, lower=1, overwrite_a=1, overwrite_b=1)
-    return None if failed else np.asarray(step)
+def _try_step(
+    objective: Objective, point: Point, curvature: Curvature, damping: float, drift: Vector | None
+) -> tuple[Point, float]:
+    """Where the step leads, and the fall in cost that the quadratic model promises for it."""
+    matrix, metric = curvature
+    if metric is None:
+        factor = cholesky(matrix.copy(order="F"), damping + objective.decay)
+    else:
+        factor = cholesky(np.add(system := damping * metric, matrix, out=system), objective.decay)
+    if factor is None:
+        return point, 0.0
+
+    def pull(step: Vector) -> Vector:
+        return damping * (step if metric is None else metric @ step)
+
+    side = -point.gradient if drift is None else pull(drift) - point.gradient
+    step = blas.dtrsv(factor, blas.dtrsv(factor, side, lower=1), lower=1, trans=1)
+    return objective.at(point.weights + step), float(step @ (pull(step) - side - 2 * point.gradient))
+
+
+def cholesky(matrix: Matrix, shift: float) -> Matrix | None:
+    """The lower factor of matrix + shift I, in place. None if rounding left it short of positive definite."""
+    if shift:
+        matrix.ravel(order="F")[:: len(matrix) + 1] += shift
+    factor, failed = lapack.dpotrf(matrix, lower=1, clean=0, overwrite_a=1)
+    return None if failed else np.asarray(factor)
 
 
 METHOD = Method(
