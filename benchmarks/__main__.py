@@ -1,0 +1,18 @@
+"""Runs the named benchmarks, or all of them, on one thread."""
+
+import argparse
+import importlib
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks.report import print_machine
+
+BENCHMARKS = ["nist", "race", "growth", "solvers", "jobs"]
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+modules = [importlib.import_module(f"benchmarks.{name}") for name in parser.parse_args().names or BENCHMARKS]
+with threadpool_limits(1):
+    print_machine()
+    for module in modules:
+        module.main()
