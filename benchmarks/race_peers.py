@@ -55,7 +55,7 @@ class _Over(Exception):
 
 
 def _seconds_to(line: float, limit: float, run: Callable[[Callable[[float], None]], object]) -> float:
-    """Time a run that reports each RMSE it computes. Infinite if it ends, or passes the limit, above the line."""
+    """Time a run that reports each RMSE it computes. Infinite unless it reaches the line in time."""
     began = perf_counter()
 
     def report(rmse: float) -> None:

@@ -91,3 +91,10 @@ def test_a_model_survives_json_exactly():
 def test_what_cannot_train_is_refused_with_its_cause(columns, recipe, words):
     with pytest.raises(Untrainable, match=words):
         run(columns, **recipe)
+
+
+def test_a_long_history_thins_out_but_keeps_its_end():
+    history = run(curved(15), method="gdr", hidden=(3,), published=True, max_iterations=100_100)[1]
+    assert [record.iteration for record in history[:100_000]] == list(range(100_000))
+    assert len(history) < 100_020
+    assert history[-1].iteration == 100_100

@@ -8,5 +8,6 @@ from softsense.tables import write_csv
 _records = steady_rows(40)
 
 FILE = write_csv(_records.columns, _records.times).decode()
-JOB = {"dataset_id": "the id of your dataset", "target": TARGET}
+JOB: dict[str, Any] = {"dataset_id": "the id of your dataset", "target": TARGET}
+COMPARISON = JOB | {"methods": ["marquardt", "gdr", "bfgs"]}
 PREDICTION: dict[str, Any] = {"rows": [{tag: float(_records.columns[tag][0]) for tag in TAGS}]}

@@ -6,12 +6,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Field
 
 from softsense.api import examples
 from softsense.api.bodies import JsonRoute, json_response
 from softsense.api.context import Cursor, Limit, Service
 from softsense.services import histories, jobs
+from softsense.services.histories import History
 from softsense.services.job_request import JobRequest
 from softsense.services.jobs import Job
 from softsense.services.records import Page
@@ -19,15 +19,6 @@ from softsense.services.records import Page
 router = APIRouter(prefix="/jobs", tags=["jobs"], route_class=JsonRoute)
 
 POLL_SECONDS = 0.02
-
-
-class History(BaseModel):
-    """Parallel lists. Errors are in the target's unit, and iteration 0 is the first weights."""
-
-    iteration: list[int]
-    seconds: list[float] = Field(description="Since the solver got its arrays.")
-    train_rmse: list[float]
-    validation_rmse: list[float | None]
 
 
 @router.post("", status_code=202)
@@ -65,4 +56,4 @@ def cancel_job(service: Service, job_id: str) -> Job:
 @router.get("/{job_id}/history", response_model=History)
 def get_job_history(service: Service, job_id: str) -> Response:
     """The error at each iteration so far."""
-    return json_response(histories.get(service.db, job_id))
+    return json_response(histories.as_lists(histories.get(service.db, job_id)))

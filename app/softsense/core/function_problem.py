@@ -11,8 +11,8 @@ from softsense.core.problem import Curvature
 class FunctionProblem:
     """residuals(w) has shape (rows,) and jacobian(w) shape (rows, weights).
 
-    Unlike a network's weights, such parameters can differ in size by many powers of ten. So a step is measured
-    by each one's largest effect on the residuals so far (Moré, 1978), which makes their units irrelevant.
+    Unlike a network's weights, such parameters can differ in size by many powers of ten. So a step is
+    measured by each one's largest effect on the residuals so far (Moré, 1978), which makes their units irrelevant.
     """
 
     def __init__(

@@ -14,11 +14,14 @@ from softsense.core.solvers.base import Method, Options, Search, Stop
 
 # A run has diverged once its error is this many times what the first weights had.
 DIVERGENCE = 1e8
+# The history has every iteration up to this one, and then thins out, so that any run's stays small.
+FULL_HISTORY = 100_000
 
 
 class Record(NamedTuple):
     """One iteration of the history. Without validation rows, their error is NaN."""
 
+    iteration: int
     seconds: float
     train_rmse: float
     validation_rmse: float
@@ -79,15 +82,18 @@ def train(
     """Run a solver from these weights. `unit` turns the problem's residuals into the target's unit."""
     began = perf_counter()
     best, best_score, best_iteration, decay = weights, math.inf, 0, objective.decay
+    latest: Record | None = None
 
     def review(iteration: int, point: Point) -> Stop | None:
-        nonlocal best, best_score, best_iteration, decay
+        nonlocal best, best_score, best_iteration, decay, latest
         if not (point.error <= DIVERGENCE * start.cost and math.isfinite(point.cost)):
             return Stop.DIVERGED
         error = unit * math.sqrt(point.error / objective.problem.rows)
         validation = unit * validation_rmse(point.weights) if validation_rmse else math.nan
         seconds = perf_counter() - began
-        watch.history.append(Record(seconds, error, validation))
+        latest = Record(iteration, seconds, error, validation)
+        if iteration < FULL_HISTORY or iteration > 1.0001 * watch.history[-1].iteration:
+            watch.history.append(latest)
         watch.progress = min(1.0, max(iteration / budget.max_iterations, seconds / budget.max_seconds))
         score = point.cost if budget.patience is None else validation
         if budget.patience is None and objective.decay != decay:
@@ -115,5 +121,7 @@ def train(
             stop = Stop(end.value)
         except Interrupted as interruption:
             stop = interruption.stop
+    if latest and latest is not watch.history[-1]:
+        watch.history.append(latest)
     watch.deadline = math.inf
     return Outcome(best, best_iteration, stop)

@@ -61,8 +61,15 @@ histories = Table(
     "histories",
     metadata,
     Column("job_id", Words, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
-    Column("first_iteration", Integer, primary_key=True),
+    Column("first_record", Integer, primary_key=True),
     Column("data", LargeBinary, nullable=False),
+)
+
+comparisons = Table(
+    "comparisons",
+    metadata,
+    Column("id", Words, primary_key=True),
+    Column("job_ids", Document, nullable=False),
 )
 
 models = Table(

@@ -26,13 +26,13 @@ class Attempt:
     job: Job
     lease: timedelta
     watch: Watch
-    saved_iterations: int = 0
+    saved_records: int = 0
 
     def beat(self) -> bool:
         """Renew the lease and save progress. False if the job is no longer ours."""
         with self.db.write() as connection:
             saved = self._write(connection, due_at=now(connection) + self.lease)
-        self.saved_iterations += saved or 0
+        self.saved_records += saved or 0
         return saved is not None
 
     def succeed(self, fitted: Fitted) -> None:
@@ -52,13 +52,13 @@ class Attempt:
             self._write(connection, status="queued", progress=0.0, due_at=now(connection))
 
     def _write(self, connection: Connection, **values: Any) -> int | None:
-        """The number of new iterations saved, or None if the job is no longer ours."""
+        """The number of new history records saved, or None if the job is no longer ours."""
         ours = update(jobs).where(
             jobs.c.id == self.job.id, jobs.c.attempt == self.job.attempt, jobs.c.status == "running"
         )
         if not connection.execute(ours.values({"progress": self.watch.progress} | values)).rowcount:
             return None
-        first = self.saved_iterations
+        first = self.saved_records
         records = self.watch.history[first:]
         histories.append(connection, self.job.id, first, records)
         return len(records)

@@ -10,13 +10,14 @@ from softsense.core.plan import Recipe
 from softsense.core.solvers import METHODS
 from softsense.core.solvers.base import Options
 from softsense.core.split import Order, SplitRule
+from softsense.services import methods
+from softsense.services.methods import MAX_COUNT, MethodName
 
-MAX_COUNT = 10**9
 Units = Annotated[int, Field(ge=1, le=MAX_COUNT)]
 
 
-class JobRequest(BaseModel):
-    """Only `dataset_id` and `target` are required."""
+class TrainingRequest(BaseModel):
+    """What a job and a comparison have in common."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, strict=True)
 
@@ -25,7 +26,6 @@ class JobRequest(BaseModel):
     inputs: list[str] | None = Field(
         None, min_length=1, max_length=10_000, description="Default: every usable column but the target."
     )
-    method: str = Field("marquardt", json_schema_extra={"enum": list(METHODS)})
     hidden: list[Units] | None = Field(
         None,
         min_length=1,
@@ -46,14 +46,6 @@ class JobRequest(BaseModel):
     test_rows: int | None = Field(None, ge=0, le=MAX_COUNT, description="In place of `test_fraction`.")
     validation_fraction: float = Field(0.2, ge=0, le=0.99, description="Of the rows left after the test.")
     split: Order = Field("time", description="With `time`, the last rows are the test.")
-    options: dict[str, Any] = Field({}, description="The method's own settings.")
-
-    @field_validator("method")
-    @classmethod
-    def _known_method(cls, method: str) -> str:
-        if method not in METHODS:
-            raise ValueError(f"there is no such method; choose one of {', '.join(METHODS)}")
-        return method
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -61,24 +53,25 @@ class JobRequest(BaseModel):
             raise ValueError("give `test_fraction` or `test_rows`, not both")
         if self.published and self.weight_decay:
             raise ValueError("`published` runs without decay; leave out one of it and `weight_decay`")
-        known = options_adapter(self.method).json_schema()["properties"]
-        if unknown := [name for name in self.options if name not in known]:
-            raise ValueError(
-                f"{self.method} has no option {unknown[0]!r}; its options are {', '.join(known)}"
-            )
-        options = options_adapter(self.method).validate_python(self.options)
-        # As read and not as sent, since the job is stored as JSON whose integers have 64 bits.
-        self.options = {name: getattr(options, name) for name in self.options}
-        for name, value in self.options.items():
-            if isinstance(value, int) and abs(value) > MAX_COUNT:
-                raise ValueError(f"the option {name!r} may be at most {MAX_COUNT:,}")
+        return self
+
+
+class JobRequest(TrainingRequest):
+    """Only `dataset_id` and `target` are required."""
+
+    method: MethodName = "marquardt"
+    options: dict[str, Any] = Field({}, description="The method's own settings; GET /methods lists them.")
+
+    @model_validator(mode="after")
+    def _known_options(self) -> Self:
+        self.options = methods.check_options(self.method, self.options)
         return self
 
     def recipe(self) -> Recipe:
         test_fraction = SplitRule.test_fraction if self.test_fraction is None else self.test_fraction
         return Recipe(
             method=self.method,
-            options=options_adapter(self.method).validate_python(self.options),
+            options=METHODS[self.method].options(**self.options),
             hidden=tuple(self.hidden) if self.hidden else None,
             activation=self.activation,
             output=self.output,
@@ -92,6 +85,35 @@ class JobRequest(BaseModel):
         )
 
 
-@cache
-def options_adapter(method: str) -> TypeAdapter[Options]:
-    return TypeAdapter(METHODS[method].options)
+class ComparisonRequest(TrainingRequest):
+    """A job, with `methods` in place of `method`."""
+
+    methods: list[MethodName] = Field(min_length=1, max_length=len(METHODS))
+    options: dict[str, Any] = Field(
+        {},
+        description="An option goes to every method that has it. Those under a method's name go to it alone.",
+        examples=[{"max_damping": 1e6, "gdr": {"learning_rate": 0.1}}],
+    )
+
+    @model_validator(mode="after")
+    def _known_options(self) -> Self:
+        if len(set(self.methods)) < len(self.methods):
+            raise ValueError("a method is named twice in `methods`")
+        shared = {option for method in self.methods for option in methods.describe(method).options}
+        for name, value in self.options.items():
+            if name not in shared and not (name in self.methods and isinstance(value, dict)):
+                raise ValueError(f"none of these methods has an option {name!r}; GET /methods lists them")
+        for method in self.methods:
+            self._options_of(method)
+        return self
+
+    def jobs(self) -> list[JobRequest]:
+        common = self.model_dump(exclude={"methods", "options"})
+        return [JobRequest(**common, method=method, options=self._options_of(method)) for method in self.methods]
+
+    def _options_of(self, method: str) -> dict[str, Any]:
+        # `momentum` names both a method and an option, so the value tells which is meant.
+        groups = {name: value for name, value in self.options.items() if isinstance(value, dict) and name in self.methods}
+        known = methods.describe(method).options
+        shared = {name: value for name, value in self.options.items() if name in known and name not in groups}
+        return methods.check_options(method, shared | groups.get(method, {}))

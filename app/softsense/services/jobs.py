@@ -17,13 +17,14 @@ from softsense.services.preparation import prepare
 from softsense.services.records import Page, find, new_id, page
 from softsense.tables import Note
 
+Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ACTIVE = ("queued", "running")
 REPUBLISH_AFTER = timedelta(seconds=2)
 
 
 class Job(BaseModel):
     id: str
-    status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    status: Status
     progress: float = Field(description="From 0 to 1: the share of the budget used.")
     stop_reason: Stop | None
     model_id: str | None
@@ -42,24 +43,29 @@ class Job(BaseModel):
 def create(db: Database, queue: Queue, request: JobRequest) -> Job:
     notes = prepare(db, request).notes
     with db.write() as connection:
-        datasets.hold(connection, request.dataset_id)
-        job_id, moment = new_id(), now(connection)
-        row = {
-            "id": job_id,
-            "dataset_id": request.dataset_id,
-            "request": request.model_dump(),
-            "notes": notes,
-            "status": "queued",
-            "progress": 0.0,
-            "attempt": 0,
-            "lost_attempts": 0,
-            "created_at": moment,
-            "due_at": moment + REPUBLISH_AFTER,
-        }
-        connection.execute(insert(jobs), row)
-        job = load(connection, job_id)
-    queue.publish(job_id)
+        job = add(connection, request, notes)
+    queue.publish(job.id)
     return job
+
+
+def add(connection: Connection, request: JobRequest, notes: list[Note]) -> Job:
+    """Store a prepared job. Publish its id once the transaction has committed."""
+    datasets.hold(connection, request.dataset_id)
+    job_id, moment = new_id(), now(connection)
+    row = {
+        "id": job_id,
+        "dataset_id": request.dataset_id,
+        "request": request.model_dump(),
+        "notes": notes,
+        "status": "queued",
+        "progress": 0.0,
+        "attempt": 0,
+        "lost_attempts": 0,
+        "created_at": moment,
+        "due_at": moment + REPUBLISH_AFTER,
+    }
+    connection.execute(insert(jobs), row)
+    return load(connection, job_id)
 
 
 def get(db: Database, job_id: str) -> Job:
@@ -78,14 +84,18 @@ def list_all(db: Database, cursor: str | None, limit: int) -> Page[Job]:
 def cancel(db: Database, job_id: str) -> Job:
     """The job ends here and now. Its worker stops at its next heartbeat, and can store no model."""
     with db.write() as connection:
-        active = update(jobs).where(jobs.c.id == job_id, jobs.c.status.in_(ACTIVE))
-        connection.execute(
-            active.values(status="cancelled", stop_reason=Stop.CANCELLED, finished_at=now(connection))
-        )
+        cancel_active(connection, [job_id])
         job = load(connection, job_id)
     if job.status != "cancelled":
         raise Conflict(f"Job {job_id} has already {job.status}, so there is nothing to cancel.")
     return job
+
+
+def cancel_active(connection: Connection, job_ids: list[str]) -> None:
+    active = update(jobs).where(jobs.c.id.in_(job_ids), jobs.c.status.in_(ACTIVE))
+    connection.execute(
+        active.values(status="cancelled", stop_reason=Stop.CANCELLED, finished_at=now(connection))
+    )
 
 
 def _view(row: RowMapping) -> Job:

@@ -54,9 +54,9 @@ def upgrade() -> None:
     op.create_table(
         "histories",
         sa.Column("job_id", sa.Text, nullable=False),
-        sa.Column("first_iteration", sa.Integer, nullable=False),
+        sa.Column("first_record", sa.Integer, nullable=False),
         sa.Column("data", sa.LargeBinary, nullable=False),
-        sa.PrimaryKeyConstraint("job_id", "first_iteration", name="pk_histories"),
+        sa.PrimaryKeyConstraint("job_id", "first_record", name="pk_histories"),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], "fk_histories_job_id", ondelete="CASCADE"),
     )
     op.create_table(

@@ -32,7 +32,7 @@ def test_the_same_seed_gives_the_same_model_and_another_seed_another(method):
 
 def test_starts_from_the_same_weights_as_every_other_method(method):
     ours, theirs = (run(curved(), method=m, seed=3, max_iterations=1)[1] for m in (method, "gdr"))
-    assert ours[0][1:] == theirs[0][1:]
+    assert ours[0][2:] == theirs[0][2:]
     assert len(ours) == 2
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import line_search
 
-from softsense.core.arrays import Vector
+from softsense.core.arrays import Floats, Vector
 from softsense.core.problem import Objective, Point
 from softsense.core.solvers.base import Options, Search, Steps, Stop, option
 
@@ -46,11 +46,11 @@ def _search(
         return None
     latest = best = point
 
-    def at(weights: Vector) -> Point:
+    def at(weights: Floats) -> Point:
         # SciPy asks for the cost and the gradient apart, and one pass gives both.
         nonlocal latest, best
         if (weights != latest.weights).any():
-            latest = objective.at(weights)
+            latest = objective.at(np.asarray(weights, float))
             best = latest if latest.cost < best.cost else best
         return latest
 
