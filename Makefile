@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PIP := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint pins
+.PHONY: demo test lint bench papers pins
 
 demo: .venv/installed
 	exec $(BIN)/softsense serve --demo $(ARGS)
@@ -16,6 +16,12 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: .venv/bench/installed
+	.venv/bench/bin/python -m benchmarks $(ARGS)
+
+papers: .venv/bench/installed
+	.venv/bench/bin/python -m benchmarks.papers $(ARGS)
+
 # Rewrites constraints.txt with the newest versions that pyproject.toml allows.
 pins:
 	$(PYTHON) -m venv --clear .venv/pins
@@ -27,9 +33,16 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable .
+	$(BIN)/python $(PIP) --editable .
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[dev]'
+	$(BIN)/python $(PIP) --editable '.[dev]'
 	@touch $@ .venv/installed
+
+# The peers are large, so they have an environment of their own.
+.venv/bench/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m venv .venv/bench
+	.venv/bench/bin/python $(PIP) torch==2.13.0
+	.venv/bench/bin/python $(PIP) --editable '.[bench]'
+	@touch $@

@@ -17,7 +17,12 @@ from tests.harness import Service
 
 PAPER_JOB = {"target": TARGET, "hidden": [10], "test_rows": 76}
 # The cheapest iterations there are, so the most history for each second of training.
-BUSY_JOB = PAPER_JOB | {"method": "gdr", "published": True, "validation_fraction": 0, "max_iterations": 80_000}
+BUSY_JOB = PAPER_JOB | {
+    "method": "gdr",
+    "published": True,
+    "validation_fraction": 0,
+    "max_iterations": 80_000,
+}
 
 
 def run_job(service: Service, request: dict) -> tuple[float, dict]:
@@ -47,6 +52,10 @@ def main() -> None:
         ratios = [recording_ratio(service, dataset | BUSY_JOB) for _ in range(9)]
     table = [
         ["The paper's FCC job, from POST to `succeeded`", duration(np.median(short)), duration(max(short))],
-        ["What the database adds to 80,000 GDR iterations", f"{np.median(ratios) - 1:.1%}", f"{max(ratios) - 1:.1%}"],
+        [
+            "What the database adds to 80,000 GDR iterations",
+            f"{np.median(ratios) - 1:.1%}",
+            f"{max(ratios) - 1:.1%}",
+        ],
     ]
     print_table("Jobs on a warm service, with simulated data", ["Measure", "Median", "Worst"], table)

@@ -10,7 +10,9 @@ def post(api, **fields):
 
 
 def once(api, comparison, condition):
-    return wait_for(lambda: condition(now := api.read(f"/comparisons/{comparison['id']}")) and now, "the comparison")
+    return wait_for(
+        lambda: condition(now := api.read(f"/comparisons/{comparison['id']}")) and now, "the comparison"
+    )
 
 
 def compare(api, **fields):
@@ -23,9 +25,13 @@ def test_every_listed_method_trains_from_the_same_weights_and_split_with_its_lis
     assert list(options) == list(METHODS)
     assert all(schema["description"] for m in listed for schema in m["options"].values())
 
-    comparison = compare(api, methods=list(options), options=options, split="random", seed=5, max_iterations=40)
+    comparison = compare(
+        api, methods=list(options), options=options, split="random", seed=5, max_iterations=40
+    )
     assert comparison["status"] == "succeeded"
-    starts = {(curve["train_rmse"][0], curve["validation_rmse"][0]) for curve in comparison["curves"].values()}
+    starts = {
+        (curve["train_rmse"][0], curve["validation_rmse"][0]) for curve in comparison["curves"].values()
+    }
     assert len(starts) == 1
     assert all(min(curve["train_rmse"]) < curve["train_rmse"][0] for curve in comparison["curves"].values())
     assert comparison["id"] in [item["id"] for item in api.items("/comparisons")]
@@ -43,13 +49,19 @@ def test_the_table_gives_the_first_time_at_each_level_from_the_whole_history(api
         assert curve["iteration"][-1] == history["iteration"][-1]
         assert set(curve["validation_rmse"]) <= set(history["validation_rmse"])
         for level in levels:
-            times = (s for s, e in zip(history["seconds"], history["train_rmse"], strict=True) if e <= level["train_rmse"])
+            times = (
+                s
+                for s, e in zip(history["seconds"], history["train_rmse"], strict=True)
+                if e <= level["train_rmse"]
+            )
             assert level["seconds"][job["method"]] == next(times, None)
 
 
 def test_options_go_to_the_methods_that_have_them_or_are_named(api):
     options = {"learning_rate": 0.01, "momentum": {"learning_rate": 0.02}}
-    comparison = compare(api, methods=["gdr", "momentum", "bfgs"], options=options, validation_fraction=0, max_iterations=2)
+    comparison = compare(
+        api, methods=["gdr", "momentum", "bfgs"], options=options, validation_fraction=0, max_iterations=2
+    )
     sent = [job["request"]["options"] for job in comparison["jobs"]]
     assert sent == [{"learning_rate": 0.01}, {"learning_rate": 0.02}, {}]
     assert comparison["curves"]["gdr"]["validation_rmse"] == [None] * 3

@@ -73,7 +73,9 @@ def list_all(db: Database, cursor: str | None, limit: int) -> Page[ComparisonSum
 
 def cancel(db: Database, comparison_id: str) -> Comparison:
     with db.write() as connection:
-        jobs.cancel_active(connection, find(connection, comparisons, select(comparisons), comparison_id)["job_ids"])
+        jobs.cancel_active(
+            connection, find(connection, comparisons, select(comparisons), comparison_id)["job_ids"]
+        )
     return get(db, comparison_id)
 
 

@@ -26,7 +26,9 @@ class History(BaseModel):
 
 def append(connection: Connection, job_id: str, first: int, records: Sequence[Record]) -> None:
     """Replace the history from this record on, so that a new attempt or a repeated write is harmless."""
-    connection.execute(delete(histories).where(histories.c.job_id == job_id, histories.c.first_record >= first))
+    connection.execute(
+        delete(histories).where(histories.c.job_id == job_id, histories.c.first_record >= first)
+    )
     if records:
         data = np.fromiter(chain.from_iterable(records), "<f8").tobytes()
         connection.execute(insert(histories), {"job_id": job_id, "first_record": first, "data": data})

@@ -1,14 +1,12 @@
 """What a user may ask of a training job, and the recipe that this means for the core."""
 
-from functools import cache
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from softsense.core.network import Activation, Output
 from softsense.core.plan import Recipe
 from softsense.core.solvers import METHODS
-from softsense.core.solvers.base import Options
 from softsense.core.split import Order, SplitRule
 from softsense.services import methods
 from softsense.services.methods import MAX_COUNT, MethodName
@@ -109,11 +107,17 @@ class ComparisonRequest(TrainingRequest):
 
     def jobs(self) -> list[JobRequest]:
         common = self.model_dump(exclude={"methods", "options"})
-        return [JobRequest(**common, method=method, options=self._options_of(method)) for method in self.methods]
+        return [
+            JobRequest(**common, method=method, options=self._options_of(method)) for method in self.methods
+        ]
 
     def _options_of(self, method: str) -> dict[str, Any]:
         # `momentum` names both a method and an option, so the value tells which is meant.
-        groups = {name: value for name, value in self.options.items() if isinstance(value, dict) and name in self.methods}
+        groups = {
+            name: value
+            for name, value in self.options.items()
+            if isinstance(value, dict) and name in self.methods
+        }
         known = methods.describe(method).options
         shared = {name: value for name, value in self.options.items() if name in known and name not in groups}
         return methods.check_options(method, shared | groups.get(method, {}))
