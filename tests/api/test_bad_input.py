@@ -86,7 +86,7 @@ JOBS = {
         ["1,093", "array", "Reduce `hidden`"],
     ),
     "unknown field": ({}, {"hiden": [3]}, ["hiden: unknown"]),
-    "unknown method": ({}, {"method": "newton"}, ["marquardt, gdr, taguchi"]),
+    "unknown method": ({}, {"method": "newton"}, ["marquardt", "taguchi"]),
     "unknown option": ({}, {"method": "gdr", "options": {"rate": 1}}, ["'rate'", "learning_rate"]),
     "option out of range": (
         {},

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.harness import refusal
@@ -28,7 +30,7 @@ def test_an_unknown_id_is_a_404_on_every_route(api, unknown):
     routes = [(method, path) for path in paths if "_id}" in path for method in paths[path]]
     assert routes
     for method, path in routes:
-        url = api.root + path.format(dataset_id=unknown, job_id=unknown, model_id=unknown)
+        url = api.root + re.sub(r"\{\w+\}", unknown, path)
         assert "lists those that exist" in refusal(api.request(method, url, json={"rows": []}), 404)
 
 

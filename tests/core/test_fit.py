@@ -98,3 +98,9 @@ def test_a_long_history_thins_out_but_keeps_its_end():
     assert [record.iteration for record in history[:100_000]] == list(range(100_000))
     assert len(history) < 100_020
     assert history[-1].iteration == 100_100
+
+
+def test_a_run_that_reaches_its_target_error_keeps_those_weights():
+    fitted, _ = run(curved(60, noise=0.5), hidden=(10,), weight_decay=0, target_rmse=2.0)
+    assert fitted.outcome.stop == "target_rmse"
+    assert fitted.metrics["train"].rmse <= 2.0

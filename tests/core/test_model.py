@@ -50,3 +50,10 @@ def test_later_rows_of_a_steady_process_are_good():
         model = run({tag: columns[tag][:276] for tag in TAGS} | {"y": columns[TARGET][:276]})[0].model
         statuses += [p["status"] for p in model.predict(np.array([columns[tag][276:] for tag in TAGS]))]
     assert statuses.count("good") > 0.97 * len(statuses)
+
+
+def test_a_model_whose_time_ran_out_before_it_learnt_anything_is_never_good():
+    assert predict(run(curved(), max_seconds=1e-9)[0].model, 100, 0, 0) == (
+        "uncertain",
+        [("weak_model", None)],
+    )

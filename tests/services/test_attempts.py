@@ -40,7 +40,7 @@ def test_a_worker_given_up_for_dead_can_change_nothing(db, job):
     stale.hand_back()
     assert not stale.beat()
     assert jobs.get(db, job.id) == current.job
-    assert histories.get(db, job.id)["iteration"] == []
+    assert histories.get(db, job.id).size == 0
 
     finish(current)
     assert [model.id for model in models.list_all(db, None, 9).items] == [jobs.get(db, job.id).model_id]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from softsense.core.scaling import Scale, input_signal
 from softsense.core.solvers import METHODS
 from softsense.core.solvers.base import Stop
 from softsense.core.training import Outcome, Watch, train
+
+MIN_TRAIN_R2 = 0.05
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ def fit(plan: Plan, watch: Watch, units: Mapping[str, str | None] | None = None)
         )
     model = Model(target, inputs, plan.network, outcome.weights)
     metrics = {part: _score(model, plan, rows) for part, rows in vars(plan.split).items()}
-    return Fitted(model, outcome, metrics)
+    untrained = outcome.iteration == 0 or (metrics["train"].r2 or 0) < MIN_TRAIN_R2
+    return Fitted(replace(model, untrained=untrained), outcome, metrics)
 
 
 def _train(plan: Plan, target: Tag, inputs: tuple[Tag, ...], watch: Watch) -> Outcome:

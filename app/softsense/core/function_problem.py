@@ -12,7 +12,7 @@ class FunctionProblem:
     """residuals(w) has shape (rows,) and jacobian(w) shape (rows, weights).
 
     Unlike a network's weights, such parameters can differ in size by many powers of ten. So a step is
-    measured by each one's largest effect on the residuals so far (Moré, 1978), which makes their units irrelevant.
+    measured by each one's largest effect on the residuals so far (Moré, 1978), whatever its unit.
     """
 
     def __init__(

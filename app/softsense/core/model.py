@@ -32,6 +32,13 @@ class Prediction(TypedDict):
     reasons: list[Reason]
 
 
+UNTRAINED: Reason = {
+    "code": "weak_model",
+    "tag": None,
+    "message": "The model explains almost none of its training rows. Train longer, or on other inputs.",
+}
+
+
 @dataclass(frozen=True)
 class Tag:
     """An input or the target, with the range that training saw."""
@@ -49,6 +56,8 @@ class Model:
     inputs: tuple[Tag, ...]
     network: Network
     weights: Vector
+    untrained: bool = False
+    """Training got nowhere, so no estimate deserves trust."""
 
     def estimate(self, values: Matrix) -> Vector:
         """Estimates (rows,) from values (inputs, rows), whatever their status."""
@@ -68,6 +77,9 @@ class Model:
             {"value": value, "lower": None, "upper": None, "status": "good", "reasons": []}
             for value in estimates.tolist()
         ]
+        if self.untrained:
+            for prediction in predictions:
+                prediction.update({"status": "uncertain", "reasons": [UNTRAINED]})
         low, high = self._trusted
         doubts = ~((values >= low) & (values <= high))
         if doubts.any():

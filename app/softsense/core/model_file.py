@@ -19,6 +19,7 @@ def dump(model: Model) -> dict[str, Any]:
         "inputs": [asdict(tag) for tag in model.inputs],
         "network": asdict(model.network),
         "weights": model.weights.tolist(),
+        "untrained": model.untrained,
     }
 
 
@@ -31,6 +32,7 @@ def load(document: dict[str, Any]) -> Model:
         inputs=tuple(map(_tag, document["inputs"])),
         network=Network(**network | {"hidden": tuple(network["hidden"])}),
         weights=np.array(document["weights"], float),
+        untrained=document["untrained"],
     )
 
 

@@ -15,7 +15,8 @@ from softsense.core.problem import Curvature
 JACOBIAN_CELLS = 1 << 18
 SIGNAL_CELLS = 1 << 16
 MIN_BLOCK_ROWS = 256
-# float32 rounds a scaled residual by about 1e-7, which starts to show in E below this RMSE.
+# float32 rounds a residual by about 1e-7 times the largest weight. That starts to show in E once the RMSE
+# is below this many times that weight.
 SINGLE_PRECISION_RMSE = 2e-3
 # J'J starts from this many rows, and takes more after each failed step, until all of them cost little more.
 SAMPLE_PER_WEIGHT = 3
@@ -69,7 +70,10 @@ class NetworkProblem:
             residuals = output - self._target[block]
             error += float(residuals @ residuals)
             gradient += self.network.gradient(layers, signals, output, residuals)
-        if self._dtype is np.float32 and error < self.rows * SINGLE_PRECISION_RMSE**2:
+        if (
+            self._dtype is np.float32
+            and error < self.rows * (SINGLE_PRECISION_RMSE * abs(weights).max()) ** 2
+        ):
             self._use(np.float64)
             return self.error_and_gradient(weights)
         return error, gradient

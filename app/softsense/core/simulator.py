@@ -8,8 +8,8 @@ the Reid vapour pressure (RVP) of the bottoms follows from the tags.
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.signal import lfilter
 from scipy.special import expit
 
 Floats = NDArray[np.float64]
@@ -149,7 +149,7 @@ def _delayed(signal: Floats, dead_time: int, lag: int) -> Floats:
 
 def _lagged(signal: Floats, lag: float, start: float) -> Floats:
     kept = np.exp(-1 / lag)
-    filtered, _ = lfilter([1 - kept], [1, -kept], signal, zi=[kept * start])
+    filtered, _ = scipy.signal.lfilter([1 - kept], [1, -kept], signal, zi=[kept * start])
     return np.asarray(filtered, dtype=np.float64)
 
 

@@ -99,7 +99,7 @@ def train(
         if budget.patience is None and objective.decay != decay:
             # The solver has retuned the decay, so earlier costs no longer compare.
             best_score, decay = math.inf, objective.decay
-        if score < best_score:
+        if score < best_score or error <= budget.target_rmse:
             best, best_score, best_iteration = point.weights, score, iteration
         if error <= budget.target_rmse:
             return Stop.TARGET_RMSE

@@ -46,8 +46,8 @@ def requeue_lost_jobs(db: Database) -> None:
         lost = update(jobs).where(jobs.c.status == "running", jobs.c.due_at < moment)
         lost = lost.values(lost_attempts=jobs.c.lost_attempts + 1)
         error = (
-            f"The worker died or froze {MAX_LOST_ATTEMPTS} times on this job, which may need more memory "
-            "than it has. Use fewer rows or inputs, or a larger machine, and post the job again."
+            f"This job lost its worker {MAX_LOST_ATTEMPTS} times. If the service was killed or cut off, "
+            "post the job again. Otherwise it may need more memory than a worker has: use fewer rows or inputs."
         )
         last = jobs.c.lost_attempts + 1 >= MAX_LOST_ATTEMPTS
         connection.execute(lost.where(last).values(status="failed", error=error, finished_at=moment))

@@ -54,15 +54,14 @@ def _search(
             best = latest if latest.cost < best.cost else best
         return latest
 
+    def cost(weights: Floats) -> float:
+        return at(weights).cost
+
+    def slope(weights: Floats) -> Vector:
+        return 2 * at(weights).gradient
+
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         line_search(
-            lambda weights: at(weights).cost,
-            lambda weights: 2 * at(weights).gradient,
-            point.weights,
-            direction,
-            2 * point.gradient,
-            point.cost,
-            earlier_cost,
-            c2=flatness,
+            cost, slope, point.weights, direction, slope(point.weights), point.cost, earlier_cost, c2=flatness
         )
     return None if best is point else best
