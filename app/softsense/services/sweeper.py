@@ -47,7 +47,7 @@ def requeue_lost_jobs(db: Database) -> None:
         lost = lost.values(lost_attempts=jobs.c.lost_attempts + 1)
         error = (
             f"This job lost its worker {MAX_LOST_ATTEMPTS} times. If the service was killed or cut off, "
-            "post the job again. Otherwise it may need more memory than a worker has: use fewer rows or inputs."
+            "post the job again. Otherwise the worker may lack the memory: use fewer rows or inputs."
         )
         last = jobs.c.lost_attempts + 1 >= MAX_LOST_ATTEMPTS
         connection.execute(lost.where(last).values(status="failed", error=error, finished_at=moment))

@@ -17,16 +17,22 @@ class Note:
 
 @dataclass(frozen=True)
 class Column:
-    """A tag's values, one per row: finite, or NaN where missing."""
+    """A tag's values: finite, or NaN where missing. There is one per row, unless it has its own `times`."""
 
     name: str
     values: NDArray[np.float64]
     unit: str | None = None
+    description: str | None = None
+    times: NDArray[np.datetime64] | None = None
+    """The tag's own clock, in order. Each value then stands until the next, and a NaN ends the one before."""
 
 
 @dataclass(frozen=True)
 class Table:
-    """Rows in time order if there are times (UTC, in microseconds), otherwise in file order."""
+    """Rows in time order if there are times (UTC, in microseconds), otherwise in file order.
+
+    Where tags have their own clocks, the rows are the distinct times among them.
+    """
 
     columns: list[Column]
     times: NDArray[np.datetime64] | None
