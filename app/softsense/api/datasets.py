@@ -1,82 +1,33 @@
 """Routes for datasets."""
 
-from pathlib import PurePath
-from typing import Annotated, Literal
+from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
-from starlette.datastructures import UploadFile
-from starlette.exceptions import HTTPException
 
-from softsense.api import examples
-from softsense.api.bodies import JsonRoute, LimitedRequest, json_response
+from softsense.api.bodies import JsonRoute, json_response
 from softsense.api.context import Cursor, Limit, Service
 from softsense.api.models import PredictionRequest
-from softsense.errors import Invalid
-from softsense.services import datasets
+from softsense.services import columns, datasets, joining
 from softsense.services.datasets import Dataset
 from softsense.services.records import Page
-from softsense.tables import ReadOptions
 
 router = APIRouter(prefix="/datasets", tags=["datasets"], route_class=JsonRoute)
 
-FORM_ADVICE = "With curl, use -F file=@data.csv and set no Content-Type."
-BINARY = {"type": "string", "format": "binary"}
-UPLOAD = {
-    "required": True,
-    "content": {
-        "text/csv": {"schema": {"type": "string"}, "example": examples.FILE},
-        "multipart/form-data": {
-            "schema": {"type": "object", "properties": {"file": BINARY}, "required": ["file"]}
-        },
-    },
-}
 
-
-class UploadOptions(BaseModel):
+class JoinRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    name: str | None = Field(None, max_length=200, description="Default: the file's name.")
-    time_column: str | None = None
-    timezone: str | None = Field(None, description="For times without an offset, such as Europe/Oslo.")
-    day_first: bool | None = Field(None, description="Whether 01/02/2026 is the first of February.")
-    decimal: Literal[".", ","] | None = None
-    encoding: str | None = None
+    dataset_ids: list[str] = Field(min_length=2, max_length=200)
+    name: str | None = Field(None, max_length=200)
 
 
-@router.post("", status_code=201, openapi_extra={"requestBody": UPLOAD})
-async def upload_dataset(
-    service: Service, request: Request, options: Annotated[UploadOptions, Query()]
-) -> Dataset:
-    """Send a file, as the multipart field `file` or as the whole body."""
-    limited = LimitedRequest(request, service.settings.max_upload_bytes, "SOFTSENSE_MAX_UPLOAD_BYTES")
-    data, file_name = await _receive(limited)
-    reading = options.model_dump(exclude={"name"}, exclude_none=True)
-    reading.setdefault("timezone", service.settings.timezone.key)
-    name = options.name or PurePath(file_name).stem
-    return await run_in_threadpool(
-        datasets.create, service.db, data, name=name, file_name=file_name, options=ReadOptions(**reading)
-    )
-
-
-async def _receive(request: Request) -> tuple[bytes, str]:
-    if not request.headers.get("content-type", "").startswith("multipart/form-data"):
-        return await request.body(), "upload"
-    try:
-        async with request.form(max_files=1) as form:
-            file = form.get("file")
-            if not isinstance(file, UploadFile):
-                raise Invalid(f"The form has no file in a field named `file`. {FORM_ADVICE}")
-            if others := set(form) - {"file"}:
-                raise Invalid(
-                    f"Options go in the query, not the form: add ?{min(others)[:80]}=... to the URL."
-                )
-            return await file.read(), (file.filename or "upload")[-200:]
-    except HTTPException as error:
-        raise Invalid(f"The form cannot be read: {error.detail.rstrip('.')}. {FORM_ADVICE}") from None
+@router.post("/join", status_code=201)
+def join_datasets(service: Service, request: JoinRequest) -> Dataset:
+    """Make one dataset of several: more months of the same tags, or more tags for the same months."""
+    return joining.join(service.db, request.dataset_ids, request.name)
 
 
 @router.get("")
@@ -98,7 +49,9 @@ def delete_dataset(service: Service, dataset_id: str) -> None:
 @router.get(
     "/{dataset_id}/file",
     response_class=Response,
-    responses={200: {"content": {"application/octet-stream": {"schema": BINARY}}}},
+    responses={
+        200: {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+    },
 )
 def download_dataset(service: Service, dataset_id: str) -> Response:
     """The bytes as they were uploaded."""
@@ -119,4 +72,4 @@ def get_dataset_rows(
     limit: Annotated[int, Query(ge=1, description="A page holds at most a million cells.")] = 1000,
 ) -> Response:
     """Rows as they were read, in the shape of a prediction request."""
-    return json_response(datasets.rows(service.db, datasets.get(service.db, dataset_id), offset, limit))
+    return json_response(columns.rows(service.db, datasets.get(service.db, dataset_id), offset, limit))

@@ -39,6 +39,7 @@ jobs = Table(
     Column("id", Words, primary_key=True),
     # No foreign key: the record of a job outlives its dataset and its model.
     Column("dataset_id", Words, nullable=False),
+    Column("lab_dataset_id", Words),
     Column("request", Document, nullable=False),
     Column("notes", Document, nullable=False),
     Column("status", Words, nullable=False, index=True),

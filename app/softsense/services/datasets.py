@@ -1,35 +1,41 @@
 """Datasets: an uploaded file, kept as it came, and the columns read from it. They never change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, RowMapping, select, update
+from pydantic_core import to_jsonable_python
+from sqlalchemy import Connection, RowMapping, or_, select, update
 
-from softsense.core.arrays import Vector
+from softsense.core.series import SECOND, hold_on_change
 from softsense.db import Database
 from softsense.db.tables import datasets, jobs
-from softsense.errors import Conflict
+from softsense.errors import Conflict, NotFound
 from softsense.services import chunks
 from softsense.services.records import Page, find, new_id, page
-from softsense.tables import Column, Note, ReadOptions, read_table
+from softsense.services.times import moment
+from softsense.tables import Column, Note, ReadOptions, Table, read_table
 
 VALUES, TIMES = "<f8", "<M8[us]"
-# A page of rows is cut short past this many cells.
-PAGE_CELLS = 1_000_000
 READY = select(datasets.c.summary).where(datasets.c.state == "ready")
 
 
 class ColumnSummary(BaseModel):
     name: str
     unit: str | None
-    count: int = Field(description="Usable values.")
+    description: str | None
+    count: int = Field(description="Its own usable values, before any holding.")
     missing: int
     min: float | None
     max: float | None
     mean: float | None
+    clock: int | None = Field(
+        None, description="Set if it has its own times; equal for tags that share them."
+    )
+    hold_seconds: float | None = Field(None, description="On its own clock: how long a value may stand.")
 
 
 class Period(BaseModel):
@@ -42,27 +48,56 @@ class Dataset(BaseModel):
     name: str
     rows: int
     time: Period | None
+    time_column: str | None
     columns: list[ColumnSummary]
     notes: list[Note] = Field(description="How the file was read.")
+    options: dict[str, Any] = Field(description="The options that it was read with.")
     file_name: str
-    file_bytes: int
+    file_bytes: int = Field(description="0 for a joined dataset, which has no file of its own.")
     created_at: datetime
 
 
 def create(db: Database, data: bytes, *, name: str, file_name: str, options: ReadOptions) -> Dataset:
     table = read_table(data, options)
-    arrays = {f"values/{place}": np.asarray(c.values, VALUES) for place, c in enumerate(table.columns)}
+    return store(db, table, name=name, data=data, file_name=file_name, options=to_jsonable_python(options))
+
+
+def store(
+    db: Database,
+    table: Table,
+    *,
+    name: str,
+    data: bytes = b"",
+    file_name: str = "",
+    options: dict[str, Any] | None = None,
+    holds: Mapping[str, float] | None = None,
+) -> Dataset:
+    """`holds` gives `hold_seconds` for tags whose own clock is not that of a tag stored on change."""
+    arrays: dict[str, NDArray[Any]] = {}
+    clocks: dict[int, int] = {}
+    summaries = []
+    for place, column in enumerate(table.columns):
+        arrays[f"values/{place}"] = np.asarray(column.values, VALUES)
+        summaries.append(summary := _summarise(column))
+        if column.times is not None:
+            summary.clock = clocks.setdefault(id(column.times), len(clocks))
+            times = arrays.setdefault(f"times/{summary.clock}", np.asarray(column.times, TIMES))
+            summary.hold_seconds = (holds or {}).get(column.name) or hold_on_change(
+                times.view(np.int64)
+            ) / SECOND
     period = None
     if table.times is not None:
         arrays["times"] = np.asarray(table.times, TIMES)
-        period = Period(start=_moment(table.times[0]), end=_moment(table.times[-1]))
+        period = Period(start=moment(table.times[0]), end=moment(table.times[-1]))
     dataset = Dataset(
         id=new_id(),
         name=name,
-        rows=len(table.columns[0].values),
+        rows=len(table.columns[0].values if table.times is None else table.times),
         time=period,
-        columns=[_summarise(column) for column in table.columns],
+        time_column=getattr(table, "time_column", None),
+        columns=summaries,
         notes=table.notes,
+        options=options or {},
         file_name=file_name,
         file_bytes=len(data),
         created_at=datetime.now(UTC),
@@ -90,9 +125,8 @@ def delete(db: Database, dataset_id: str) -> None:
     with db.write() as connection:
         hold(connection, dataset_id)
         active = select(jobs.c.id, jobs.c.status).where(jobs.c.status.in_(["queued", "running"]))
-        if job := connection.execute(
-            active.where(jobs.c.dataset_id == dataset_id).order_by(jobs.c.id)
-        ).first():
+        needs = or_(jobs.c.dataset_id == dataset_id, jobs.c.lab_dataset_id == dataset_id)
+        if job := connection.execute(active.where(needs).order_by(jobs.c.id)).first():
             raise Conflict(
                 f"Job {job.id} is {job.status} and needs this dataset. Wait for it to end, or cancel it."
             )
@@ -100,40 +134,13 @@ def delete(db: Database, dataset_id: str) -> None:
 
 
 def file(db: Database, dataset: Dataset) -> Iterator[bytes]:
+    if not dataset.file_bytes:
+        raise NotFound("A joined dataset has no file of its own. Use the datasets that it was made from.")
     return chunks.stream(db, dataset.id, "file", dataset.file_bytes)
-
-
-def columns(
-    db: Database, dataset: Dataset, names: Sequence[str], rows: range | None = None
-) -> dict[str, Vector]:
-    places = {column.name: place for place, column in enumerate(dataset.columns)}
-    rows = range(dataset.rows) if rows is None else rows
-    with db.read() as connection:
-        return {
-            name: chunks.read_array(connection, dataset.id, f"values/{places[name]}", VALUES, rows)
-            for name in names
-        }
-
-
-def rows(db: Database, dataset: Dataset, offset: int, limit: int) -> dict[str, Any]:
-    """Some rows in the shape of a prediction request. A missing value is NaN."""
-    span = range(dataset.rows)[offset : offset + min(limit, PAGE_CELLS // len(dataset.columns))]
-    values = columns(db, dataset, [column.name for column in dataset.columns], span)
-    records = [dict(zip(values, row, strict=True)) for row in np.array(list(values.values())).T.tolist()]
-    if dataset.time is None:
-        return {"rows": records, "times": None}
-    with db.read() as connection:
-        times = chunks.read_array(connection, dataset.id, "times", TIMES, span)
-    return {"rows": records, "times": [_moment(time) for time in times]}
 
 
 def _view(row: RowMapping) -> Dataset:
     return Dataset.model_validate(row["summary"])
-
-
-def _moment(time: np.datetime64) -> datetime:
-    moment: datetime = time.astype(TIMES).item()
-    return moment.replace(tzinfo=UTC)
 
 
 def _summarise(column: Column) -> ColumnSummary:
@@ -142,5 +149,12 @@ def _summarise(column: Column) -> ColumnSummary:
     low, high, mean = (usable.min(), usable.max(), (usable / count).sum()) if count else (None, None, None)
     missing = len(column.values) - count
     return ColumnSummary(
-        name=column.name, unit=column.unit, count=count, missing=missing, min=low, max=high, mean=mean
+        name=column.name,
+        unit=column.unit,
+        description=column.description,
+        count=count,
+        missing=missing,
+        min=low,
+        max=high,
+        mean=mean,
     )

@@ -21,6 +21,7 @@ class TrainingRequest(BaseModel):
 
     dataset_id: str
     target: str = Field(description="The column to estimate.")
+    lab_dataset_id: str | None = Field(None, description="A second, sparse dataset that holds the target.")
     inputs: list[str] | None = Field(
         None, min_length=1, max_length=10_000, description="Default: every usable column but the target."
     )

@@ -50,11 +50,13 @@ def create(db: Database, queue: Queue, request: JobRequest) -> Job:
 
 def add(connection: Connection, request: JobRequest, notes: list[Note]) -> Job:
     """Store a prepared job. Publish its id once the transaction has committed."""
-    datasets.hold(connection, request.dataset_id)
+    for dataset_id in sorted(filter(None, [request.dataset_id, request.lab_dataset_id])):
+        datasets.hold(connection, dataset_id)
     job_id, moment = new_id(), now(connection)
     row = {
         "id": job_id,
         "dataset_id": request.dataset_id,
+        "lab_dataset_id": request.lab_dataset_id,
         "request": request.model_dump(),
         "notes": notes,
         "status": "queued",

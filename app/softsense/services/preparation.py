@@ -6,7 +6,7 @@ from softsense.core.errors import Untrainable
 from softsense.core.plan import Plan, make_plan
 from softsense.db import Database
 from softsense.errors import Invalid
-from softsense.services import datasets
+from softsense.services import columns, datasets
 from softsense.services.datasets import ColumnSummary, Dataset
 from softsense.services.job_request import JobRequest
 from softsense.tables import Note
@@ -28,7 +28,12 @@ def prepare(db: Database, request: JobRequest) -> Preparation:
         raise Invalid(f"The target {target!r} {flaw}. Choose a column of numbers that vary.")
     inputs, notes = _choose_inputs(dataset, target, request.inputs)
     try:
-        plan = make_plan(datasets.columns(db, dataset, [target, *inputs]), target, inputs, request.recipe())
+        plan = make_plan(
+            {n: s.values for n, s in columns.each_series(db, dataset, [target, *inputs])},
+            target,
+            inputs,
+            request.recipe(),
+        )
     except Untrainable as error:
         raise Invalid(str(error)) from None
     if dropped := dataset.rows - sum(map(len, vars(plan.split).values())):

@@ -1,0 +1,99 @@
+"""Routes that read a file into a dataset."""
+
+from pathlib import PurePath
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+
+from softsense.api import examples
+from softsense.api.bodies import JsonRoute, LimitedRequest, json_request
+from softsense.api.context import Service
+from softsense.errors import Invalid
+from softsense.services import datasets
+from softsense.services.datasets import Dataset
+from softsense.tables import ReadOptions
+
+router = APIRouter(prefix="/datasets", tags=["datasets"], route_class=JsonRoute)
+
+FORM_ADVICE = "With curl, use -F file=@data.csv and set no Content-Type."
+BINARY = {"type": "string", "format": "binary"}
+UPLOAD = {
+    "required": True,
+    "content": {
+        "text/csv": {"schema": {"type": "string"}, "example": examples.FILE},
+        "multipart/form-data": {
+            "schema": {"type": "object", "properties": {"file": BINARY}, "required": ["file"]}
+        },
+    },
+}
+
+
+class UploadOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str | None = Field(None, max_length=200, description="Default: the file's name.")
+    time_column: str | None = None
+    timezone: str | None = Field(None, description="For times without an offset, such as Europe/Oslo.")
+    day_first: bool | None = Field(None, description="Whether 01/02/2026 is the first of February.")
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+
+
+async def _no_body(request: Request) -> None:
+    if await (await json_request(request)).body() not in (b"", b"{}"):
+        raise Invalid("Options go in the query, not the body, such as ?day_first=true.")
+
+
+@router.post("", status_code=201, openapi_extra={"requestBody": UPLOAD})
+async def upload_dataset(
+    service: Service, request: Request, options: Annotated[UploadOptions, Query()]
+) -> Dataset:
+    """Send a file, as the multipart field `file` or as the whole body."""
+    limited = LimitedRequest(request, service.settings.max_upload_bytes, "SOFTSENSE_MAX_UPLOAD_BYTES")
+    data, file_name = await _receive(limited)
+    reading = _reading({"timezone": service.settings.timezone.key}, options)
+    name = options.name or PurePath(file_name).stem
+    return await run_in_threadpool(
+        datasets.create, service.db, data, name=name, file_name=file_name, options=reading
+    )
+
+
+@router.post("/{dataset_id}/reread", status_code=201)
+def reread_dataset(
+    service: Service,
+    dataset_id: str,
+    options: Annotated[UploadOptions, Query()],
+    _: Annotated[None, Depends(_no_body)],
+) -> Dataset:
+    """Make a new dataset from the same file. Options that are not given stay as they were."""
+    old = datasets.get(service.db, dataset_id)
+    data = b"".join(datasets.file(service.db, old))
+    reading = _reading(old.options, options)
+    return datasets.create(
+        service.db, data, name=options.name or old.name, file_name=old.file_name, options=reading
+    )
+
+
+def _reading(earlier: dict[str, Any], options: UploadOptions) -> ReadOptions:
+    return ReadOptions(**earlier | options.model_dump(exclude={"name"}, exclude_unset=True))
+
+
+async def _receive(request: Request) -> tuple[bytes, str]:
+    if not request.headers.get("content-type", "").startswith("multipart/form-data"):
+        return await request.body(), "upload"
+    try:
+        async with request.form(max_files=1) as form:
+            file = form.get("file")
+            if not isinstance(file, UploadFile):
+                raise Invalid(f"The form has no file in a field named `file`. {FORM_ADVICE}")
+            if others := set(form) - {"file"}:
+                raise Invalid(
+                    f"Options go in the query, not the form: add ?{min(others)[:80]}=... to the URL."
+                )
+            return await file.read(), (file.filename or "upload")[-200:]
+    except HTTPException as error:
+        raise Invalid(f"The form cannot be read: {error.detail.rstrip('.')}. {FORM_ADVICE}") from None
