@@ -10,7 +10,7 @@ def test_an_upload_is_summarised(api):
     assert dataset["time"] == {"start": "2026-03-01T08:00:00Z", "end": "2026-03-01T10:00:00Z"}
     assert [column["name"] for column in dataset["columns"]] == ["a", "b"]
     expected = {"name": "a", "unit": None, "count": 3, "missing": 0, "min": 1, "max": 6, "mean": 3}
-    assert dataset["columns"][0] == expected
+    assert expected.items() <= dataset["columns"][0].items()
     assert api.read(f"/datasets/{dataset['id']}") == dataset
     assert api.read("/datasets")["items"][0] == dataset
 

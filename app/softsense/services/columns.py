@@ -26,7 +26,7 @@ def row_times(db: Database, dataset: Dataset, span: range | None = None) -> Tick
 def each_series(
     db: Database, dataset: Dataset, names: Iterable[str], span: range | None = None
 ) -> Iterator[tuple[str, Series]]:
-    """Tags on one clock share one array of times. `span` spares reading all of those that have one value a row."""
+    """Tags on one clock share one array of times. `span` limits those that have one value a row."""
     places = {column.name: place for place, column in enumerate(dataset.columns)}
     span = range(dataset.rows) if span is None else span
     clocks: dict[int | None, tuple[Ticks, int]] = {}

@@ -33,9 +33,11 @@ class ColumnSummary(BaseModel):
     max: float | None
     mean: float | None
     clock: int | None = Field(
-        None, description="Set if it has its own times; equal for tags that share them."
+        default=None, description="Set if it has its own times; equal for tags that share them."
     )
-    hold_seconds: float | None = Field(None, description="On its own clock: how long a value may stand.")
+    hold_seconds: float | None = Field(
+        default=None, description="On its own clock: how long a value may stand."
+    )
 
 
 class Period(BaseModel):
@@ -88,7 +90,8 @@ def store(
     period = None
     if table.times is not None:
         arrays["times"] = np.asarray(table.times, TIMES)
-        period = Period(start=moment(table.times[0]), end=moment(table.times[-1]))
+        first, last = arrays["times"].view(np.int64)[[0, -1]]
+        period = Period(start=moment(first), end=moment(last))
     dataset = Dataset(
         id=new_id(),
         name=name,

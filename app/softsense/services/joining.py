@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from softsense.core.arrays import Vector
 from softsense.core.series import SECOND, Series, Ticks
@@ -30,7 +31,7 @@ def join(db: Database, dataset_ids: Sequence[str], name: str | None) -> Dataset:
     if not all(source.time for source in sources):
         return datasets.store(db, Table(_stack(db, sources, tags), None, notes), name=name)
 
-    merged, holds, clocks = [], {}, dict[bytes, Ticks]()
+    merged, holds, clocks = [], {}, dict[bytes, NDArray[np.datetime64]]()
     for tag, parts in tags.items():
         pieces = [columns.series(db, source, column.name) for source, column in parts]
         times, values, conflicts = _merge(pieces)
@@ -89,7 +90,7 @@ def _stack(db: Database, sources: Sequence[Dataset], tags: dict[str, list[Part]]
 
 
 def _merge(pieces: Sequence[Series]) -> tuple[Ticks, Vector, int]:
-    """Where pieces overlap, the later one's value wins unless it is missing. Also counts the disagreements."""
+    """Where pieces overlap, the later one's value wins unless it is missing. Counts the disagreements."""
     times = np.concatenate([piece.times for piece in pieces])
     values = np.concatenate([piece.values for piece in pieces])
     # Rows that share a time within one dataset stay apart, each matched with its like in the others.

@@ -1,8 +1,7 @@
-"""Between the datetimes of requests and answers and the core's ticks, which are microseconds since 1970 in UTC."""
+"""Between the datetimes of requests and answers and the core's ticks: microseconds since 1970 in UTC."""
 
 from datetime import UTC, datetime, timedelta, tzinfo
-
-import numpy as np
+from typing import SupportsInt
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 TICK = timedelta(microseconds=1)
@@ -17,7 +16,5 @@ def ticks(time: datetime, zone: tzinfo = UTC) -> int:
     return (in_zone(time, zone) - EPOCH) // TICK
 
 
-def moment(time: int | np.int64 | np.datetime64) -> datetime:
-    return EPOCH + TICK * int(
-        np.datetime64(time, "us").astype(np.int64) if isinstance(time, np.datetime64) else time
-    )
+def moment(time: SupportsInt) -> datetime:
+    return EPOCH + TICK * int(time)
