@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks import data, ours, race_peers
 from benchmarks.report import duration, print_table
-from softsense.core.arrays import Matrix
+from softsense.core.arrays import Matrix, Vector
 from softsense.core.network import Network
 
 CASES = {
@@ -44,13 +44,20 @@ def run_heats(rows: Matrix, units: int, same_start: bool) -> Iterator[Heat]:
         )
         line = LINE * curve[-1][1]
         peer = next(seconds for seconds, rmse in curve if rmse <= line)
-        # Our time is the whole fit, so it includes checks, scaling and scoring, which the peer is spared.
-        began = perf_counter()
-        fitted, _ = ours.train(
-            columns, hidden=(units,), seed=seed, target_rmse=line, max_iterations=10**6, max_seconds=peer
-        )
-        seconds = perf_counter() - began
-        yield Heat(line, peer, seconds if fitted.metrics["train"].rmse <= line else math.inf)
+        yield Heat(line, peer, our_seconds(columns, units, seed, line, peer))
+
+
+def our_seconds(columns: dict[str, Vector], units: int, seed: int, line: float, limit: float) -> float:
+    """From before the checks and scaling, which the peer is spared, to the loop's last look at its clock."""
+    readings = [perf_counter()]
+
+    def clock() -> float:
+        readings.append(perf_counter())
+        return readings[-1]
+
+    budget = {"target_rmse": line, "max_iterations": 10**6, "max_seconds": limit}
+    fitted, _ = ours.train(columns, clock, hidden=(units,), seed=seed, **budget)
+    return readings[-1] - readings[0] if fitted.metrics["train"].rmse <= line else math.inf
 
 
 def main() -> None:

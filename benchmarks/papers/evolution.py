@@ -19,10 +19,10 @@ MEMBERS_PER_WEIGHT = 15
 def evolve(case: Case, generations: int, goal: float, reach: float, seed: int) -> Run:
     """Searches within `reach` of the first weights, which are one member of the first population."""
     # Any error meets this target, so the model holds the first weights and the scales that our methods use.
-    model = train(case, seed, target_rmse=math.inf)[0].model
+    model = train(case, seed, target_rmse=math.inf)[0].model.estimator
     *inputs, target = case.training.T
-    signal = input_signal([tag.scale for tag in model.inputs], inputs, len(target))
-    scaled = model.target.scale.apply(target)
+    signal = input_signal(model.scales, inputs, len(target))
+    scaled = model.target_scale.apply(target)
     problem, total = NetworkProblem(model.network, signal, scaled), len(scaled) * scaled.var()
     history = [(problem.errors(model.weights[None])[0] / total, 0.0)]
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 from time import thread_time
 from typing import Any
-from unittest import mock
 
 import numpy as np
 
@@ -48,16 +47,16 @@ class Run:
 def train(case: Case, seed: int, **recipe: Any) -> tuple[Fitted, list[training.Record]]:
     """The seed alone sets the first weights, so all methods share them."""
     # The thread's CPU time stands still while another process has the core.
-    with mock.patch.object(training, "perf_counter", thread_time):
-        return ours.train(
-            data.as_columns(case.rows),
-            seed=seed,
-            hidden=(case.hidden,),
-            activation="logistic",
-            output="logistic",
-            split=SplitRule(test_rows=case.checking, validation_fraction=0),
-            **recipe,
-        )
+    return ours.train(
+        data.as_columns(case.rows),
+        thread_time,
+        seed=seed,
+        hidden=(case.hidden,),
+        activation="logistic",
+        output="logistic",
+        split=SplitRule(test_rows=case.checking, validation_fraction=0),
+        **recipe,
+    )
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from softsense.core.examples import Examples
 from softsense.core.fit import fit
 from softsense.core.plan import Recipe, make_plan
 from softsense.core.solvers import METHODS
@@ -21,7 +22,7 @@ def curved(rows=200, noise=0.05, seed=0):
 def run(columns, watch=None, method="marquardt", options=None, **recipe):
     watch = watch or Watch()
     recipe = Recipe(method, METHODS[method].options(**options or {}), **recipe)
-    plan = make_plan(columns, "y", [name for name in columns if name != "y"], recipe)
+    plan = make_plan(Examples.of_columns(columns, "y"), recipe)
     return fit(plan, watch), watch.history
 
 

@@ -18,7 +18,7 @@ def test_test_rows_touch_nothing():
 
 def test_scaling_comes_from_the_training_rows_alone():
     columns = curved()
-    scale = run(columns)[0].model.inputs[0].scale
+    scale = run(columns)[0].model.estimator.scales[0]
     assert (scale.offset, scale.spread) == (columns["a"][:128].mean(), columns["a"][:128].std())
 
 
@@ -35,14 +35,16 @@ def test_as_published_validation_rows_neither_stop_nor_choose():
 
 
 def test_decay_shrinks_the_weights():
-    free, held = (run(curved(), weight_decay=decay, split=ALL_ROWS)[0].model.weights for decay in (0, 1))
+    free, held = (
+        run(curved(), weight_decay=decay, split=ALL_ROWS)[0].model.estimator.weights for decay in (0, 1)
+    )
     assert held @ held < free @ free / 2
 
 
 def test_a_deadline_ends_the_run_with_its_best_weights():
     fitted, _ = run(curved(), method="gdr", max_seconds=0.05, max_iterations=10**9, split=ALL_ROWS)
     assert fitted.outcome.stop == "max_seconds"
-    assert np.isfinite(fitted.model.weights).all()
+    assert np.isfinite(fitted.model.estimator.weights).all()
 
 
 def test_units_do_not_change_the_model():
@@ -82,7 +84,11 @@ def test_a_model_survives_json_exactly():
     [
         (curved(12), {}, "12 usable rows, and 15 are needed"),
         (curved() | {"y": np.r_[np.ones(150), np.arange(50)]}, {}, "'y' is constant"),
-        (curved() | {"c": np.r_[np.full(195, np.nan), np.arange(5)]}, {}, "'c' is missing in 195 of 200"),
+        (
+            curved() | {"c": np.r_[np.full(195, np.nan), np.arange(5)]},
+            {},
+            "195 rows lack an input, most often 'c'",
+        ),
         (curved() | {"c": np.r_[np.arange(199), 1e300]}, {}, "'c' holds values beyond"),
         (curved(), {"hidden": (10**9, 10**9)}, "limit for marquardt is 4,000"),
         (curved(), {"hidden": (300,), "method": "taguchi"}, "1,093.*L2187.*Reduce `hidden`"),

@@ -31,8 +31,7 @@ class Runner:
             return
         try:
             with _heartbeat(attempt):
-                preparation = prepare(self._db, attempt.job.request)
-                fitted = fit(preparation.plan, attempt.watch, preparation.units)
+                fitted = fit(prepare(self._db, attempt.job.request).plan, attempt.watch)
             attempt.succeed(fitted)
         except OperationalError as error:
             log.warning("Lost the database; job %s will run again when its lease ends: %s", job_id, error)

@@ -20,6 +20,7 @@ def create_comparison(
     service: Service, request: Annotated[ComparisonRequest, Body(examples=[examples.COMPARISON])]
 ) -> Comparison:
     """Train several methods from the same first weights and split. If one is refused, none is queued."""
+    request.read_times_in(service.settings.timezone)
     return comparisons.create(service.db, service.queue, request)
 
 

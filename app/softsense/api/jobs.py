@@ -24,6 +24,7 @@ POLL_SECONDS = 0.02
 @router.post("", status_code=202)
 def create_job(service: Service, request: Annotated[JobRequest, Body(examples=[examples.JOB])]) -> Job:
     """Queue a training job. Once answered, it survives the loss of a worker, the broker or this process."""
+    request.read_times_in(service.settings.timezone)
     return jobs.create(service.db, service.queue, request)
 
 

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
+import numpy as np
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -16,6 +17,8 @@ from softsense.errors import Invalid, TooLarge
 from softsense.services import models, predictions
 from softsense.services.models import ModelSummary
 from softsense.services.records import Page
+from softsense.services.times import ticks
+from softsense.settings import Settings
 
 router = APIRouter(prefix="/models", tags=["models"], route_class=JsonRoute)
 
@@ -81,11 +84,12 @@ async def predict(request: Request, model_id: str) -> Response:
     service = await context_of(request)
     body = await (await json_request(request)).body()
     model = service.models.fresh(model_id) or await run_in_threadpool(service.models.load, model_id)
-    work = model_id, model, body, service.settings.max_request_rows
+    work = model_id, model, body, service.settings
     return _answer(*work) if len(body) < INLINE_BYTES else await run_in_threadpool(_answer, *work)
 
 
-def _answer(model_id: str, model: Model, body: bytes, max_rows: int) -> Response:
+def _answer(model_id: str, model: Model, body: bytes, settings: Settings) -> Response:
+    max_rows = settings.max_request_rows
     too_many = TooLarge(
         f"The request has more than the limit of {max_rows:,} rows. "
         "Send them in parts, or raise SOFTSENSE_MAX_REQUEST_ROWS."
@@ -101,5 +105,6 @@ def _answer(model_id: str, model: Model, body: bytes, max_rows: int) -> Response
         raise too_many
     if request.times is not None and len(request.times) != len(request.rows):
         raise Invalid(f"There are {len(request.rows)} rows but {len(request.times)} times. Send one per row.")
-    answers = predictions.predict(model, request.rows) if request.rows else []
+    times = np.array([ticks(time, settings.timezone) for time in request.times]) if request.times else None
+    answers = predictions.predict(model, request.rows, times) if request.rows else []
     return json_response({"model_id": model_id, "predictions": answers})

@@ -8,6 +8,7 @@ import numpy as np
 
 from softsense.core.arrays import Vector
 from softsense.core.errors import Untrainable
+from softsense.core.examples import Examples
 from softsense.core.network import Activation, Network, Output
 from softsense.core.solvers import METHODS
 from softsense.core.solvers.base import Options
@@ -42,27 +43,29 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Plan:
-    """A recipe with every choice made. Columns are whole; the split picks their usable rows."""
+    """A recipe with every choice made."""
 
     recipe: Recipe
-    columns: Mapping[str, Vector]
-    target: str
-    inputs: Sequence[str]
+    examples: Examples
+    columns: Sequence[Vector]
+    """Each of the examples' inputs at every row."""
     split: Split
+    left_out: Mapping[str, int]
     network: Network
     weight_decay: float
     budget: Budget
 
 
-def make_plan(columns: Mapping[str, Vector], target: str, inputs: Sequence[str], recipe: Recipe) -> Plan:
-    """Rows with a NaN in the target or an input are left out."""
-    split = _split_usable_rows(columns, target, inputs, recipe)
-    if np.ptp(columns[target][split.train]) < 1 / MAX_VALUE:
+def make_plan(examples: Examples, recipe: Recipe) -> Plan:
+    columns, _ = examples.inputs.compute(examples.present, examples.history)
+    split, left_out = _split_usable_rows(examples, columns, recipe)
+    target, inputs, actual = examples.target, examples.sources, examples.actual[split.train]
+    if np.ptp(actual) < 1 / MAX_VALUE:
         raise Untrainable(
-            f"The target {target!r} is constant, at {columns[target][split.train[0]]:g}, in all "
+            f"The target {target!r} is constant, at {actual[0]:g}, in all "
             f"{len(split.train):,} training rows. Choose a target that varies, or add rows where it does."
         )
-    if not any(np.ptp(columns[name][split.train]) for name in inputs):
+    if not any(np.ptp(column[split.train]) for column in columns):
         raise Untrainable("Every input is constant in the training rows. Choose inputs that vary.")
 
     method = METHODS[recipe.method]
@@ -83,23 +86,34 @@ def make_plan(columns: Mapping[str, Vector], target: str, inputs: Sequence[str],
         method.patience if len(split.validation) and not recipe.published else None,
     )
     decay = WEIGHT_DECAY if recipe.weight_decay is None else recipe.weight_decay
-    return Plan(recipe, columns, target, inputs, split, network, 0.0 if recipe.published else decay, budget)
+    return Plan(
+        recipe, examples, columns, split, left_out, network, 0.0 if recipe.published else decay, budget
+    )
 
 
 def _split_usable_rows(
-    columns: Mapping[str, Vector], target: str, inputs: Sequence[str], recipe: Recipe
-) -> Split:
-    usable = np.ones(len(columns[target]), bool)
-    gaps = {}
-    for name in (target, *inputs):
-        if (np.abs(columns[name]) > MAX_VALUE).any():
+    examples: Examples, columns: Sequence[Vector], recipe: Recipe
+) -> tuple[Split, dict[str, int]]:
+    wanted = ~np.isnan(examples.actual)
+    usable, blank, gaps = wanted.copy(), wanted.copy(), {}
+    for name, values in ((examples.target, examples.actual), *zip(examples.sources, columns, strict=True)):
+        if (np.abs(values) > MAX_VALUE).any():
             raise Untrainable(f"{name!r} holds values beyond {MAX_VALUE:g}. Empty those cells.")
-        missing = np.isnan(columns[name])
-        gaps[name] = int(missing.sum())
+        missing = np.isnan(values)
+        gaps[name] = int((missing & wanted).sum())
         usable &= ~missing
+        if name != examples.target:
+            blank &= missing
+
+    worst = max(gaps, key=gaps.__getitem__)
+    reasons = {
+        **examples.left_out,
+        "have no tag values at their time": int(blank.sum()),
+        f"lack an input, most often {worst!r}": int((wanted & ~usable & ~blank).sum()),
+    }
+    left_out = {reason: count for reason, count in reasons.items() if count}
     try:
-        return recipe.split.apply(np.flatnonzero(usable), np.random.default_rng(recipe.seed))
+        return recipe.split.apply(np.flatnonzero(usable), np.random.default_rng(recipe.seed)), left_out
     except Untrainable as shortage:
-        worst = max(gaps, key=gaps.__getitem__)
-        cause = f" {worst!r} is missing in {gaps[worst]:,} of {len(usable):,} rows." if gaps[worst] else ""
-        raise Untrainable(f"Too few rows to train for {target!r}. {shortage}{cause}") from None
+        causes = "".join(f" {count:,} rows {reason}." for reason, count in left_out.items())
+        raise Untrainable(f"Too few rows to train for {examples.target!r}. {shortage}{causes}") from None

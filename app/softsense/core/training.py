@@ -49,11 +49,12 @@ class Watch:
     progress: float = 0.0
     cancelled: bool = False
     deadline: float = math.inf
+    clock: Callable[[], float] = perf_counter
 
     def checkpoint(self) -> None:
         if self.cancelled:
             raise Interrupted(Stop.CANCELLED)
-        if perf_counter() > self.deadline:
+        if self.clock() > self.deadline:
             raise Interrupted(Stop.MAX_SECONDS)
 
 
@@ -80,7 +81,7 @@ def train(
     unit: float = 1.0,
 ) -> Outcome:
     """Run a solver from these weights. `unit` turns the problem's residuals into the target's unit."""
-    began = perf_counter()
+    began = watch.clock()
     best, best_score, best_iteration, decay = weights, math.inf, 0, objective.decay
     latest: Record | None = None
 
@@ -90,7 +91,7 @@ def train(
             return Stop.DIVERGED
         error = unit * math.sqrt(point.error / objective.problem.rows)
         validation = unit * validation_rmse(point.weights) if validation_rmse else math.nan
-        seconds = perf_counter() - began
+        seconds = watch.clock() - began
         latest = Record(iteration, seconds, error, validation)
         if iteration < FULL_HISTORY or iteration > 1.0001 * watch.history[-1].iteration:
             watch.history.append(latest)

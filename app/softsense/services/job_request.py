@@ -1,6 +1,7 @@
 """What a user may ask of a training job, and the recipe that this means for the core."""
 
-from typing import Annotated, Any, Self
+from datetime import datetime, tzinfo
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -8,10 +9,25 @@ from softsense.core.network import Activation, Output
 from softsense.core.plan import Recipe
 from softsense.core.solvers import METHODS
 from softsense.core.split import Order, SplitRule
+from softsense.errors import Invalid
 from softsense.services import methods
 from softsense.services.methods import MAX_COUNT, MethodName
+from softsense.services.times import in_zone
 
 Units = Annotated[int, Field(ge=1, le=MAX_COUNT)]
+
+
+TargetKind = Literal["auto", "samples", "held", "lines"]
+YEAR_SECONDS = 366 * 86400
+
+
+class Excluded(BaseModel):
+    """Both ends are left out too."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    start: datetime
+    end: datetime
 
 
 class TrainingRequest(BaseModel):
@@ -24,6 +40,33 @@ class TrainingRequest(BaseModel):
     lab_dataset_id: str | None = Field(None, description="A second, sparse dataset that holds the target.")
     inputs: list[str] | None = Field(
         None, min_length=1, max_length=10_000, description="Default: every usable column but the target."
+    )
+    lab_delay_seconds: float = Field(
+        0, ge=0, le=YEAR_SECONDS, description="How long a result takes to arrive."
+    )
+    target_kind: TargetKind = Field(
+        "auto",
+        description="Whether every value of the target is a sample, or the file holds each until the next or "
+        "draws lines between them.",
+    )
+    window_seconds: float = Field(
+        600, ge=0, le=YEAR_SECONDS, description="Tags are averaged this long before a lab."
+    )
+    hold_seconds: float | None = Field(
+        None,
+        ge=0.001,
+        le=10 * YEAR_SECONDS,
+        description="How long a tag's value may stand. Default: the dataset's.",
+    )
+    interpolation: Literal["hold", "linear"] = Field(
+        "hold", description="Between the stored points of a tag."
+    )
+    exclude: list[Excluded] = Field([], max_length=1000, description="Periods to leave out.")
+    filters: list[str] = Field(
+        [], max_length=50, description="Such as `feed > 20`. Also the model's run condition."
+    )
+    formulas: dict[str, str] = Field(
+        {}, max_length=200, description="Inputs to add, such as `reflux / feed`."
     )
     hidden: list[Units] | None = Field(
         None,
@@ -53,6 +96,13 @@ class TrainingRequest(BaseModel):
         if self.published and self.weight_decay:
             raise ValueError("`published` runs without decay; leave out one of it and `weight_decay`")
         return self
+
+    def read_times_in(self, zone: tzinfo) -> None:
+        """Give each time its offset, so that the job means the same on every worker."""
+        for period in self.exclude:
+            period.start, period.end = in_zone(period.start, zone), in_zone(period.end, zone)
+            if period.end < period.start:
+                raise Invalid(f"A period in `exclude` ends at {period.end.isoformat()}, before it starts.")
 
 
 class JobRequest(TrainingRequest):

@@ -57,7 +57,7 @@ def add(connection: Connection, request: JobRequest, notes: list[Note]) -> Job:
         "id": job_id,
         "dataset_id": request.dataset_id,
         "lab_dataset_id": request.lab_dataset_id,
-        "request": request.model_dump(),
+        "request": request.model_dump(mode="json"),
         "notes": notes,
         "status": "queued",
         "progress": 0.0,

@@ -8,9 +8,11 @@ from sqlalchemy import Connection, RowMapping, insert, select
 from softsense.core import model_file
 from softsense.core.fit import Fitted
 from softsense.core.metrics import Metrics
-from softsense.core.model import Model, Tag
+from softsense.core.model import Model
 from softsense.core.network import Network
+from softsense.core.series import SECOND
 from softsense.core.solvers.base import Stop
+from softsense.core.tag import Tag
 from softsense.db import Database
 from softsense.db.tables import models
 from softsense.services.jobs import Job
@@ -38,6 +40,10 @@ class ModelSummary(BaseModel):
     target: str
     unit: str | None
     inputs: list[InputSummary]
+    formulas: dict[str, str]
+    filters: list[str] = Field(description="Outside these, a prediction is `bad`.")
+    sample_seconds: float | None = Field(description="The time from one sample to the next, in training.")
+    history_rows: int = Field(description="How many earlier samples a prediction needs.")
     metrics: Scores
     method: str
     network: Network
@@ -50,15 +56,19 @@ class ModelSummary(BaseModel):
 
 
 def add(connection: Connection, model_id: str, job: Job, fitted: Fitted) -> None:
-    model = fitted.model
+    model, features = fitted.model, fitted.model.features
     summary = ModelSummary(
         id=model_id,
         target=model.target.name,
         unit=model.target.unit,
         inputs=[_input_summary(tag) for tag in model.inputs],
+        formulas={name: formula.text for name, formula in features.formulas.items()},
+        filters=[condition.text for condition in features.filters],
+        sample_seconds=features.step / SECOND if features.timed else None,
+        history_rows=features.history_rows,
         metrics=Scores(**fitted.metrics),
         method=job.method,
-        network=model.network,
+        network=model.estimator.network,
         best_iteration=fitted.outcome.iteration,
         stop_reason=fitted.outcome.stop,
         notes=job.notes,

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from softsense.core.model import Model, Prediction
+from softsense.core.model import Model
+from softsense.core.series import Ticks
+from softsense.core.status import Prediction
 from softsense.errors import Invalid
 from softsense.tables.names import names_like
 
@@ -14,9 +16,9 @@ Row = Mapping[str, Any]
 LISTED = 10
 
 
-def predict(model: Model, rows: Sequence[Row]) -> list[Prediction]:
-    keys = _keys([tag.name for tag in model.inputs], rows)
-    return model.predict(np.array([[_number(row.get(key)) for row in rows] for key in keys]))
+def predict(model: Model, rows: Sequence[Row], times: Ticks | None) -> list[Prediction]:
+    values = np.array([[_number(row.get(key)) for row in rows] for key in _keys(model.features.tags, rows)])
+    return model.predict(values, model.features.history(values, times))
 
 
 def _keys(names: list[str], rows: Sequence[Row]) -> list[str]:

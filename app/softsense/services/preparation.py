@@ -1,76 +1,140 @@
 """From a job's request to a training plan. It runs on posting, to refuse early, and again on the worker."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from softsense.core import screening
+from softsense.core.arrays import Vector
 from softsense.core.errors import Untrainable
+from softsense.core.examples import Examples, undelayed
+from softsense.core.features import FeatureSet, History, Mask
 from softsense.core.plan import Plan, make_plan
+from softsense.core.series import SECOND, Series, spacing
 from softsense.db import Database
 from softsense.errors import Invalid
-from softsense.services import columns, datasets
-from softsense.services.datasets import ColumnSummary, Dataset
+from softsense.services import columns, datasets, inputs, targets
+from softsense.services.datasets import Dataset
 from softsense.services.job_request import JobRequest
+from softsense.services.targets import Target
+from softsense.services.times import ticks
 from softsense.tables import Note
-from softsense.tables.names import find_name
+
+# A target this many times sparser than its tags is a lab.
+LAB_SPARSENESS = 3
+MAX_AVERAGE = 60
 
 
 @dataclass(frozen=True)
 class Preparation:
     plan: Plan
-    units: dict[str, str | None]
     notes: list[Note]
 
 
 def prepare(db: Database, request: JobRequest) -> Preparation:
-    dataset = datasets.get(db, request.dataset_id)
-    summaries = {column.name: column for column in dataset.columns}
-    target = find_name(request.target, list(summaries), "target")
-    if flaw := _flaw(summaries[target], dataset):
-        raise Invalid(f"The target {target!r} {flaw}. Choose a column of numbers that vary.")
-    inputs, notes = _choose_inputs(dataset, target, request.inputs)
     try:
-        plan = make_plan(
-            {n: s.values for n, s in columns.each_series(db, dataset, [target, *inputs])},
-            target,
-            inputs,
-            request.recipe(),
-        )
+        examples, notes = _examples(db, request)
+        plan = make_plan(examples, request.recipe())
     except Untrainable as error:
         raise Invalid(str(error)) from None
-    if dropped := dataset.rows - sum(map(len, vars(plan.split).values())):
-        message = f"{dropped:,} of {dataset.rows:,} rows lack the target or an input and are left out."
-        notes.append(Note("rows_left_out", None, message))
-    return Preparation(plan, {name: column.unit for name, column in summaries.items()}, notes)
+    return Preparation(plan, notes + _left_out(plan.left_out, examples.labs))
 
 
-def _choose_inputs(dataset: Dataset, target: str, wanted: list[str] | None) -> tuple[list[str], list[Note]]:
-    others = {column.name: _flaw(column, dataset) for column in dataset.columns if column.name != target}
-    if wanted is None:
-        if all(others.values()):
-            raise Invalid(f"No column but {target!r} holds numbers that vary. Upload the tags with it.")
-        notes = [
-            Note("input_left_out", name, f"{name} {flaw}, so it is not an input.")
-            for name, flaw in others.items()
-            if flaw
-        ]
-        return [name for name, flaw in others.items() if not flaw], notes
-
-    names = [target, *others]
-    inputs = list(
-        dict.fromkeys(name if name in others else find_name(name, names, "input") for name in wanted)
+def _examples(db: Database, request: JobRequest) -> tuple[Examples, list[Note]]:
+    dataset = datasets.get(db, request.dataset_id)
+    target = targets.load(db, dataset, request)
+    name = target.column.name
+    chosen = inputs.resolve(dataset, name, request)
+    needed = [tag for formula in (*chosen.formulas.values(), *chosen.filters) for tag in formula.tags]
+    series, present = _load(
+        db, dataset, [t for t in dict.fromkeys(chosen.tags + needed) if t != name], target, request
     )
-    if target in inputs:
-        raise Invalid(f"The target {target!r} is among the inputs. Remove it from `inputs`.")
-    if len(inputs) < len(wanted):
-        raise Invalid("A column is named twice in `inputs`. Name each once.")
-    for name in inputs:
-        if others[name]:
-            raise Invalid(f"The input {name!r} {others[name]}. Remove it from `inputs`.")
-    return inputs, []
+
+    wanted, reasons = ~np.isnan(target.actual), {}
+    if request.lab_dataset_id is None and target.column.missing < len(wanted) / 2:
+        reasons["lack the target"] = int((~wanted).sum())
+    tests = {"lie in a period that `exclude` names": _outside(dataset, target, request)}
+    for condition in chosen.filters:
+        tests[f"fail the filter {condition.text}"] = condition.evaluate(present | {name: target.actual}) > 0
+    for reason, passed in tests.items():
+        reasons[reason] = int((wanted & ~passed).sum())
+        wanted &= passed
+
+    flaws = dict(chosen.flaws)
+    if request.inputs is None and wanted.any():
+        flaws |= _screen({tag: series[tag] for tag in chosen.tags}, present, wanted, dataset.time is not None)
+    sources = [tag for tag in chosen.tags if tag not in flaws] + list(chosen.formulas)
+    if not sources:
+        raise Invalid(f"No column but {name!r} holds numbers that vary. Upload the tags with it.")
+
+    # A filter on the target can only choose training rows: online there is no target to test.
+    filters = tuple(condition for condition in chosen.filters if name not in condition.tags)
+    features = FeatureSet(undelayed(sources), chosen.formulas, filters)
+    clocks = {id(series[tag].times): series[tag].times for tag in features.tags}
+    step = int(np.median([spacing(times) for times in clocks.values()]))
+    labs = spacing(target.moments[~np.isnan(target.actual)]) >= LAB_SPARSENESS * step
+    average = 1
+    if labs and dataset.time:
+        step = max(step, round(request.window_seconds * SECOND / MAX_AVERAGE))
+        average = max(1, round(request.window_seconds * SECOND / step))
+    examples = Examples(
+        name,
+        target.actual if wanted.all() else np.where(wanted, target.actual, np.nan),
+        present,
+        replace(features, step=step, timed=dataset.time is not None, average=average),
+        History(target.moments, series) if dataset.time else None,
+        labs or request.lab_dataset_id is not None,
+        {column.name: column.unit for column in (*dataset.columns, target.column)},
+        reasons,
+    )
+    left_out = [
+        Note("input_left_out", tag, f"{tag} {why}, so it is not an input.") for tag, why in flaws.items()
+    ]
+    return examples, target.notes + left_out
 
 
-def _flaw(column: ColumnSummary, dataset: Dataset) -> str | None:
-    if not column.count:
-        return f"holds only text or empty cells in its {dataset.rows:,} rows"
-    if column.min == column.max:
-        return f"is constant, at {column.min:g}, in all {column.count:,} rows that have it"
-    return None
+def _load(
+    db: Database, dataset: Dataset, tags: list[str], target: Target, request: JobRequest
+) -> tuple[dict[str, Series], dict[str, Vector]]:
+    """Each tag's whole series, and its values at the target's moments."""
+    own_clock = {column.name for column in dataset.columns if column.clock is not None}
+    series, present = {}, {}
+    for tag, values in columns.each_series(db, dataset, tags):
+        hold = round(request.hold_seconds * SECOND) if request.hold_seconds else values.hold
+        series[tag] = replace(
+            values, hold=hold, linear=request.interpolation == "linear" and tag in own_clock
+        )
+        in_rows = target.rows is not None and tag not in own_clock
+        present[tag] = values.values[target.rows] if in_rows else series[tag].at(target.moments)
+    return series, present
+
+
+def _outside(dataset: Dataset, target: Target, request: JobRequest) -> Mask:
+    if request.exclude and not dataset.time:
+        raise Invalid(f"`exclude` names times, and {dataset.name} has none. Use `filters` instead.")
+    outside = np.ones(len(target.moments), bool)
+    for period in request.exclude:
+        first, last = np.searchsorted(target.moments, [ticks(period.start), ticks(period.end) + 1])
+        outside[first:last] = False
+    return outside
+
+
+def _screen(
+    series: Mapping[str, Series], present: Mapping[str, Vector], wanted: Mask, timed: bool
+) -> dict[str, str]:
+    flaws = {tag: why for tag, values in series.items() if (why := screening.counts_up(values.values, timed))}
+    if len(flaws) == len(series):
+        # Such as a calibration curve, whose one input is a ramp.
+        flaws = {}
+    for screen in (screening.too_sparse, screening.redundant):
+        flaws |= screen({tag: present[tag] for tag in series if tag not in flaws}, wanted)
+    return flaws
+
+
+def _left_out(reasons: Mapping[str, int], labs: bool) -> list[Note]:
+    kind = "labs" if labs else "rows"
+    return [
+        Note(f"{kind}_left_out", None, f"{count:,} {kind} {why}, and are left out.")
+        for why, count in reasons.items()
+    ]

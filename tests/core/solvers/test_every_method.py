@@ -26,8 +26,8 @@ def test_trains_two_hidden_layers_of_logistic_units_with_a_logistic_output(metho
 
 def test_the_same_seed_gives_the_same_model_and_another_seed_another(method):
     first, again, other = (run(curved(), method=method, seed=s, max_iterations=20)[0] for s in (1, 1, 2))
-    assert np.array_equal(first.model.weights, again.model.weights)
-    assert not np.array_equal(first.model.weights, other.model.weights)
+    assert np.array_equal(first.model.estimator.weights, again.model.estimator.weights)
+    assert not np.array_equal(first.model.estimator.weights, other.model.estimator.weights)
 
 
 def test_starts_from_the_same_weights_as_every_other_method(method):

@@ -24,7 +24,10 @@ def test_as_published_the_moves_halve_so_no_weight_goes_further_than_twice_the_s
     fitted, history = run(
         curved(), method="taguchi", published=True, split=ALL_ROWS, options={"spread": 0.25}
     )
-    moved = np.abs(fitted.model.weights - fitted.model.network.first_weights(np.random.default_rng(0)))
+    moved = np.abs(
+        fitted.model.estimator.weights
+        - fitted.model.estimator.network.first_weights(np.random.default_rng(0))
+    )
     assert 0.25 < moved.max() <= 0.5
     assert fitted.outcome.stop == "converged"
     assert len(history) == 39

@@ -20,7 +20,7 @@ from softsense.core.arrays import Matrix, Vector
 from softsense.core.problem import Curvature, Objective, Point
 from softsense.core.solvers.base import Method, Options, Search, Steps, Stop, option
 
-DAMPING_PER_ROW = 0.3
+FIRST_DAMPING = 0.3
 MOMENTUM = 0.6
 PUBLISHED_DAMPING = 0.01
 PUBLISHED_FACTOR = 10.0
@@ -34,7 +34,9 @@ SHORTCUT_GAIN = 1e-7
 @dataclass(frozen=True)
 class MarquardtOptions(Options):
     damping: float | None = option(
-        None, "The first damping. Default: 0.3 times the training rows, or 0.01 as published.", gt=0
+        None,
+        "The first damping. Default: 0.3 times J'J's largest diagonal entry, or 0.01 as published.",
+        gt=0,
     )
     max_damping: float = option(1e10, "Wu and He's ceiling on the damping.", gt=0)
     rounds: int = option(
@@ -47,12 +49,14 @@ def solve(
 ) -> Steps:
     """`retune` may change the objective's decay at each point, and returns that point under the new decay."""
     objective, problem, point = search.objective, search.objective.problem, search.start
-    first = options.damping or (PUBLISHED_DAMPING if search.published else DAMPING_PER_ROW * problem.rows)
-    damping = first = min(first, options.max_damping)
+    damping = first = 0.0
     drift: Vector | None = None
     best, fruitless = np.inf, 0
     while point.gradient.any():
         curvature = problem.curvature(point.weights)
+        if not first:
+            usual = PUBLISHED_DAMPING if search.published else FIRST_DAMPING * _steepest(curvature)
+            damping = first = min(options.damping or usual, options.max_damping)
         if retune:
             point = retune(point, curvature.matrix)
         growth = 2.0
@@ -83,6 +87,11 @@ def solve(
             best, damping = min(best, point.cost), first
         yield (point := trial)
     return Stop.CONVERGED
+
+
+def _steepest(curvature: Curvature) -> float:
+    matrix, metric = curvature
+    return float((matrix.diagonal() / (1.0 if metric is None else metric.diagonal())).max())
 
 
 def _try_step(

@@ -1,0 +1,62 @@
+"""Columns that should not be inputs unless the user names them. Each finding is a phrase that follows the name."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from softsense.core.arrays import Vector
+from softsense.core.features import Mask
+
+MAX_MISSING = 0.2
+# However the gaps of many tags add up, this share of the rows is kept, or this many if that is fewer.
+KEPT_SHARE, KEPT_ROWS = 0.6, 5_000
+MIN_RISES = 20
+
+
+def counts_up(values: Vector, timed: bool) -> str | None:
+    """Finds row counters and totalisers, which tell a model only how late a row is."""
+    values = values[~np.isnan(values)]
+    steps = np.diff(values)
+    rises, falls = steps[steps > 0], np.flatnonzero(steps < 0)
+    if len(steps) >= MIN_RISES and max(np.mean(steps == 1), np.mean(steps == -1)) > 0.9:
+        return "counts the rows"
+    if len(rises) < max(MIN_RISES, 5 * len(falls)):
+        return None
+    # A file sorted by a measurement also only rises, but by steps far less even than a totaliser's.
+    if not timed and rises.std() > 0.9 * rises.mean():
+        return None
+    # A reset drops most of the way back to the bottom. A few other falls are glitches.
+    floor = values.min()
+    resets = values[falls + 1] - floor < 0.5 * (values[falls] - floor)
+    if (~resets).sum() > 0.03 * len(rises):
+        return None
+    return "is a totaliser that resets" if resets.any() else "only rises, like a totaliser"
+
+
+def too_sparse(present: Mapping[str, Vector], wanted: Mask) -> dict[str, str]:
+    """The tags whose gaps would cost too many of the wanted rows. At least the fullest is always kept."""
+    gaps = {name: np.isnan(values[wanted]) for name, values in present.items()}
+    # Rows in which most tags are out are lost anyway, and count against none of them.
+    alive = sum(gaps.values(), np.zeros(wanted.sum())) <= len(gaps) / 2
+    counts = {name: int((gap & alive).sum()) for name, gap in gaps.items()}
+    rows, left, found = int(alive.sum()), alive, {}
+    for place, name in enumerate(sorted(counts, key=counts.__getitem__)):
+        rest = left & ~gaps[name]
+        if place and (counts[name] > MAX_MISSING * rows or rest.sum() < min(KEPT_SHARE * rows, KEPT_ROWS)):
+            found[name] = f"is missing in {int(gaps[name].sum()):,} of {len(alive):,} rows"
+        else:
+            left = rest
+    return found
+
+
+def redundant(present: Mapping[str, Vector], wanted: Mask) -> dict[str, str]:
+    """The tags that are constant in the wanted rows, or repeat an earlier one there."""
+    found, seen = {}, dict[int, str]()
+    for name, column in present.items():
+        values = column[wanted]
+        known = values[~np.isnan(values)]
+        if not len(known) or not np.ptp(known):
+            found[name] = "does not vary in the rows that have the target"
+        elif (first := seen.setdefault(hash(values.tobytes()), name)) != name:
+            found[name] = f"repeats {first}"
+    return found

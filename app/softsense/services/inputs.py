@@ -1,0 +1,64 @@
+"""A job's inputs, formulas and filters, resolved against a dataset's columns."""
+
+from dataclasses import dataclass
+
+from softsense.core import formula
+from softsense.core.formula import Formula, Tree
+from softsense.errors import Invalid
+from softsense.services.datasets import Dataset
+from softsense.services.job_request import JobRequest
+from softsense.services.targets import find_column, flaw
+from softsense.tables.names import names_like
+
+
+@dataclass(frozen=True)
+class Inputs:
+    tags: list[str]
+    flaws: dict[str, str]
+    """The columns that are left out, and why."""
+    formulas: dict[str, Formula]
+    filters: list[Formula]
+
+
+def resolve(dataset: Dataset, target: str, request: JobRequest) -> Inputs:
+    names = {column.name for column in dataset.columns}
+    formulas: dict[str, Formula] = {}
+
+    def tag(name: str, role: str) -> str:
+        if name in names or name == target:
+            return name
+        return (
+            target
+            if names_like(name, [target]) and target not in names
+            else find_column(dataset, name, role).name
+        )
+
+    def term(name: str) -> Tree:
+        return formulas[name].tree if name in formulas else tag(name, "name")
+
+    for name, text in request.formulas.items():
+        if not name.strip() or names_like(name, [target, *names]):
+            raise Invalid(f"The formula {name!r} needs a name of its own, which no column has.")
+        formulas[name] = formula.parse(text, term)
+        if target in formulas[name].tags:
+            raise Invalid(
+                f"The formula {name!r} uses the target {target!r}, which is unknown online. Remove it."
+            )
+    filters = [formula.parse(text, term, condition=True) for text in request.filters]
+
+    flaws = {c.name: reason for c in dataset.columns if c.name != target and (reason := flaw(c))}
+    if request.inputs is None:
+        return Inputs(
+            [c.name for c in dataset.columns if c.name not in flaws and c.name != target],
+            flaws,
+            formulas,
+            filters,
+        )
+    tags = [tag(name, "input") for name in request.inputs if name not in formulas]
+    if target in tags:
+        raise Invalid(f"The target {target!r} is among the inputs. Remove it from `inputs`.")
+    if len(set(tags)) < len(tags):
+        raise Invalid("A column is named twice in `inputs`. Name each once.")
+    for name in flaws.keys() & tags:
+        raise Invalid(f"The input {name!r} {flaws[name]}. Remove it from `inputs`.")
+    return Inputs(tags, {}, formulas, filters)
