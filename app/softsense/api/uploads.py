@@ -1,11 +1,12 @@
 """Routes that read a file into a dataset."""
 
+import io
 from pathlib import PurePath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
@@ -32,15 +33,8 @@ UPLOAD = {
 }
 
 
-class UploadOptions(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class UploadOptions(ReadOptions):
     name: str | None = Field(None, max_length=200, description="Default: the file's name.")
-    time_column: str | None = None
-    timezone: str | None = Field(None, description="For times without an offset, such as Europe/Oslo.")
-    day_first: bool | None = Field(None, description="Whether 01/02/2026 is the first of February.")
-    decimal: Literal[".", ","] | None = None
-    encoding: str | None = None
 
 
 async def _no_body(request: Request) -> None:
@@ -71,10 +65,11 @@ def reread_dataset(
 ) -> Dataset:
     """Make a new dataset from the same file. Options that are not given stay as they were."""
     old = datasets.get(service.db, dataset_id)
-    data = b"".join(datasets.file(service.db, old))
+    file = io.BytesIO()
+    file.writelines(datasets.file(service.db, old))
     reading = _reading(old.options, options)
     return datasets.create(
-        service.db, data, name=options.name or old.name, file_name=old.file_name, options=reading
+        service.db, file.getvalue(), name=options.name or old.name, file_name=old.file_name, options=reading
     )
 
 
@@ -84,7 +79,11 @@ def _reading(earlier: dict[str, Any], options: UploadOptions) -> ReadOptions:
 
 async def _receive(request: Request) -> tuple[bytes, str]:
     if not request.headers.get("content-type", "").startswith("multipart/form-data"):
-        return await request.body(), "upload"
+        # Unlike `request.body()`, this never holds the file twice.
+        body = io.BytesIO()
+        async for piece in request.stream():
+            body.write(piece)
+        return body.getvalue(), "upload"
     try:
         async with request.form(max_files=1) as form:
             file = form.get("file")

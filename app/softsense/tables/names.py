@@ -11,7 +11,7 @@ _COMPARED_CHARACTERS = 60
 _SHORTLIST = 50
 
 
-def find_name(wanted: str, names: Sequence[str], role: str) -> str:
+def find_name(wanted: str, names: Sequence[str], role: str, among: str = "a column") -> str:
     """The exact name, or else the only one that differs in case or padding. `role` is for the refusal."""
     if wanted in names:
         return wanted
@@ -20,7 +20,7 @@ def find_name(wanted: str, names: Sequence[str], role: str) -> str:
         return alike[0]
     nearest = ", ".join(map(quoted, alike[:5] or _nearest(_folded(wanted), names)))
     offer = f"The nearest names are {nearest}." if names else "There are no columns to choose from."
-    raise Invalid(f"The {role} {quoted(wanted)} is not a column. {offer}")
+    raise Invalid(f"The {role} {quoted(wanted)} is not {among}. {offer}")
 
 
 def names_like(wanted: str, names: Sequence[str]) -> list[str]:

@@ -1,112 +1,131 @@
 """A file's bytes -> a table, with a note for each decision made on the way."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-import polars as pl
-from numpy.typing import NDArray
 
 from softsense.errors import Invalid
-from softsense.tables.delimited import split_csv
-from softsense.tables.grid import Grid
-from softsense.tables.layout import check_header, check_last_row
-from softsense.tables.names import distinct_names
-from softsense.tables.numbers import decimal_mark, read_numbers
-from softsense.tables.options import DecimalMark, ReadOptions
-from softsense.tables.table import Column, Note, Table
-from softsense.tables.text import as_text
-from softsense.tables.times import Times, check_timezone, find_time_column, read_times
-from softsense.tables.wording import counted, not_a_table, quoted
-
-_SAMPLE_ROWS = 100
-
-
-@dataclass(frozen=True)
-class _Body:
-    """Everything under the header. `values` is (columns, rows)."""
-
-    values: NDArray[np.float64]
-    text_counts: NDArray[np.int64]
-    examples: dict[int, str]
-    time_cells: pl.Series
-    lines: NDArray[np.int64]
+from softsense.tables.arrays import mostly_matching
+from softsense.tables.assemble import assemble
+from softsense.tables.formats import open_grid
+from softsense.tables.formats.grid import Grid
+from softsense.tables.layout.body import Body, read_body
+from softsense.tables.layout.header import Header, find_header
+from softsense.tables.layout.keys import find_long
+from softsense.tables.layout.long import long_groups
+from softsense.tables.layout.rows import Part, sample_rows
+from softsense.tables.layout.series import Group, column_named
+from softsense.tables.layout.wide import find_pairs, named_after_time, wide_group
+from softsense.tables.limits import check_size
+from softsense.tables.options import ReadOptions
+from softsense.tables.table import Note, Table
+from softsense.tables.times.choice import choose_source
+from softsense.tables.times.forms import Stamps
+from softsense.tables.times.sources import Source, find_sources
+from softsense.tables.times.stamps import read_stamps
+from softsense.tables.times.zones import check_timezone, in_utc
+from softsense.tables.values.marks import decimal_mark
+from softsense.tables.values.numbers import LIKE_A_NUMBER
+from softsense.tables.vocabulary import QUALITY_SUFFIX, VALUE_ROLES, Role, folded, role_of
+from softsense.tables.wording import listed, quoted
 
 
 def read_table(data: bytes, options: ReadOptions) -> Table:
-    """Read a CSV with one header row and perhaps a time column, or raise `Invalid` or `TooLarge`."""
-    check_timezone(options.timezone)
-    text, notes = as_text(data, options.encoding)
-    grid = split_csv(text)
-    first = next(grid.blocks(), None)
-    if first is None:
-        if len(grid.header) == 1 and len(grid.header[0].split()) > 3:
-            raise not_a_table("it is one line of text")
-        raise Invalid("The file has only a header, and no rows under it. Export a period that has data.")
-    sample = first.head(_SAMPLE_ROWS)
-    check_header(grid.header, sample)
-    names, renamings = distinct_names(grid.header)
-    time_index = find_time_column(names, sample, options.time_column)
-    mark = options.decimal or decimal_mark(grid)
-    if mark != "." and options.decimal is None:
-        notes.append(Note("decimal_comma", None, "Commas in numbers were read as decimal marks."))
-    body = _read_body(grid, names, time_index, mark)
+    """Read an export of any known form, or raise `Invalid` or `TooLarge`."""
+    timezone = "UTC" if options.timezone is None else options.timezone
+    check_timezone(timezone)
+    notes: list[Note] = []
+    grid = open_grid(data, options, notes)
+    header = find_header(grid, options, notes)
+    sources = find_sources(header.names, header.labels, header.sample, options)
+    pairs = find_pairs(header, sources, options)
+    used = list(pairs)
+    if sources and not pairs:
+        used = [choose_source(sources, header.names, header.labels, header.sample, options, notes)]
+    unused = [] if pairs else [source for source in sources if source.date != used[0].date]
+    time_columns = {column for source in (*used, *unused) for column in source.columns}
 
-    columns = []
-    for index, (name, values) in enumerate(zip(names, body.values, strict=True)):
-        missing, texts = int(np.isnan(values).sum()), int(body.text_counts[index])
-        # A separator at the end of every line makes a column with nothing in it, not even a name.
-        blank = missing == len(values) and not texts and not grid.header[index].strip()
-        if index != time_index and not blank:
-            columns.append(Column(name, values))
-            notes += _missing_notes(name, len(values), missing, texts, body.examples.get(index, ""))
-    if all(np.isnan(column.values).all() for column in columns):
-        raise not_a_table("no column holds numbers")
-    kept = {column.name for column in columns}
-    notes += [note for note in renamings if note.column in kept]
-    if time_index is None:
-        return Table(columns, None, notes)
-    times = read_times(body.time_cells, body.lines, names[time_index], options)
-    return _in_time_order(columns, times, notes)
+    body = _read_body(grid, header, time_columns, options, notes)
+    stamps = read_stamps(used, unused, body.texts, header.labels, options, notes)
+    if pairs:
+        groups, own_clocks = _paired_groups(grid, body, header, pairs, stamps, options, notes), True
+    else:
+        columns = [column for column in range(body.width) if column not in time_columns]
+        part = Part(columns, used[0].columns, stamps[0]) if used else Part(columns)
+        groups, own_clocks = _groups(grid, body, header, part, options, notes)
+    clocks = [in_utc(each, timezone) for each in stamps]
+    tags, times = assemble(body, groups, clocks, own_clocks, options, notes)
+    return Table(tags, times, notes, header.names[used[0].date] if used else None)
 
 
-def _read_body(grid: Grid, names: list[str], time_index: int | None, mark: DecimalMark) -> _Body:
-    parts, lines = [], []
-    text_counts = np.zeros(len(names), dtype=np.int64)
-    examples: dict[int, str] = {}
-    time_cells = pl.Series(dtype=pl.String)
-    for block in grid.blocks():
-        numbers = read_numbers(block, names, mark)
-        parts.append(numbers.values.T.copy())
-        lines.append(block.lines)
-        text_counts += numbers.text_counts
-        examples = numbers.examples | examples
-        if time_index is not None:
-            time_cells.append(block.column(time_index))
-    check_last_row(block)
-    return _Body(np.hstack(parts), text_counts, examples, time_cells, np.concatenate(lines))
+def _read_body(grid: Grid, header: Header, times: set[int], options: ReadOptions, notes: list[Note]) -> Body:
+    width = len(header.headings)
+    check_size(grid.lines, width)
+    asked = {column_named(header, name, "tag column") for name in options.tag_column}
+    if options.quality_column is not None:
+        asked.add(column_named(header, options.quality_column, "quality column"))
+    labelled = {
+        column
+        for column, label in enumerate(header.labels)
+        if role_of(label) not in (None, *VALUE_ROLES) or QUALITY_SUFFIX.fullmatch(folded(label))
+    }
+    wordy = set(range(width)) - mostly_matching(header.sample, LIKE_A_NUMBER)
+    remarks = {
+        column
+        for column in labelled
+        if role_of(header.labels[column]) in (Role.TAG, Role.SAMPLE_ID, Role.REMARK)
+    }
+    telling = sorted(set(range(width)) - times - asked - remarks)
+    batches = (block.text(telling) for block in grid.blocks(header.first_line, width))
+    mark = options.decimal or decimal_mark(batches, grid.separator, notes)
+    return read_body(grid, header.first_line, width, times | asked | labelled | wordy, mark)
 
 
-def _missing_notes(name: str, rows: int, missing: int, texts: int, example: str) -> list[Note]:
-    if texts and missing == rows:
-        message = f"It holds text, such as {quoted(example)}, and no numbers, so all its values are missing."
-        return [Note("text_column", name, message)]
-    notes = []
-    if texts:
-        message = f"{counted(texts, 'cell')} with text, such as {quoted(example)}, read as missing."
-        notes.append(Note("status_text", name, message))
-    if missing > texts:
-        notes.append(Note("empty_cells", name, f"{counted(missing - texts, 'empty cell')} read as missing."))
-    return notes
+def _groups(
+    grid: Grid, body: Body, header: Header, part: Part, options: ReadOptions, notes: list[Note]
+) -> tuple[list[Group], bool]:
+    """The groups of a file with one time or none, and whether each has its own clock."""
+    likely = np.flatnonzero(part.stamps.read if part.stamps else body.filled)
+    times = part.stamps.times if part.stamps else None
+    long = find_long(body, header, part.values, likely, times, options) if len(likely) else None
+    if long and times is None:
+        if long.alternatives and long.names and role_of(header.labels[long.values[0]]) in VALUE_ROLES:
+            raise Invalid(
+                f"The file lists its tags down {quoted(header.names[long.names[0]])}, but has no times. "
+                "Set `time_column` and `time_format`, or set `layout=wide`."
+            )
+        long = None
+    values = replace(part, values=long.values) if long else part
+    [rows] = sample_rows(body, header, [values], grid.separator, bool(long), options, notes)
+    if not len(rows):
+        raise Invalid("No row of the file is a sample. Check `header_row`, `data_row` and `footer_rows`.")
+    if long:
+        return long_groups(body, header, long, part.values, rows, options, notes), True
+    return [wide_group(body, header, part.values, rows, options, notes)], False
 
 
-def _in_time_order(columns: list[Column], times: Times, notes: list[Note]) -> Table:
-    if (times[1:] < times[:-1]).any():
-        order = np.argsort(times, kind="stable")
-        times = times[order]
-        for column in columns:
-            column.values[:] = column.values[order]
-        notes = [*notes, Note("reordered", None, "The rows were not in time order, so they were sorted.")]
-    if repeats := int((times[1:] == times[:-1]).sum()):
-        message = f"{counted(repeats, 'row')} with the same time as an earlier one, kept in file order."
-        notes = [*notes, Note("repeated_times", None, message)]
-    return Table(columns, times, notes)
+def _paired_groups(
+    grid: Grid,
+    body: Body,
+    header: Header,
+    pairs: dict[Source, list[int]],
+    stamps: Sequence[Stamps],
+    options: ReadOptions,
+    notes: list[Note],
+) -> list[Group]:
+    parts = [
+        Part(columns, source.columns, each)
+        for (source, columns), each in zip(pairs.items(), stamps, strict=True)
+    ]
+    found = sample_rows(body, header, parts, grid.separator, False, options, notes)
+    groups = []
+    for clock, ((source, columns), rows) in enumerate(zip(pairs.items(), found, strict=True)):
+        group = wide_group(body, header, columns, rows, options, notes, paired=True)
+        groups.append(replace(named_after_time(group, body, header, source), clock=clock))
+    names = listed([header.names[source.date] for source in pairs])
+    message = (
+        f"Each of the times {names} goes with the values beside it. `layout` and `time_column` overrule this."
+    )
+    notes.append(Note("paired_layout", None, message))
+    return [group for group in groups if len(group.rows)]

@@ -37,3 +37,5 @@ class Table:
     columns: list[Column]
     times: NDArray[np.datetime64] | None
     notes: list[Note]
+    time_column: str | None = None
+    """The header of the column that gave the times; the first of them if each tag has its own."""

@@ -1,0 +1,1 @@
+"""Where the header, the rows and each series lie in a grid."""

@@ -1,0 +1,185 @@
+"""Layouts with a column for each tag: on one time column, or each with its own."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from softsense.errors import Invalid
+from softsense.tables.arrays import Indices, matching, mostly
+from softsense.tables.layout.body import Body
+from softsense.tables.layout.header import Header
+from softsense.tables.layout.series import Group, Tag, apply_quality, column_named, note_good_codes, one_unit
+from softsense.tables.options import ReadOptions
+from softsense.tables.table import Note
+from softsense.tables.times.sources import Source, is_later
+from softsense.tables.values.numbers import LIKE_A_NUMBER
+from softsense.tables.values.quality import judge, speaks_of_quality, unknown_codes
+from softsense.tables.vocabulary import (
+    QUALITY_SUFFIX,
+    TIME_ROLES,
+    VALUE_ROLES,
+    VALUE_SUFFIX,
+    Role,
+    folded,
+    is_status,
+    is_unit,
+    role_of,
+)
+
+_TIME_SUFFIX = re.compile(r"(?i)[\s_.:-]*(time ?stamp|date ?time|time|date|zeit)$")
+_SURELY_QUALITY = re.compile("qualit|calidad|confidence|validity")
+
+
+def find_pairs(header: Header, sources: Sequence[Source], options: ReadOptions) -> dict[Source, list[int]]:
+    """The columns that belong to each time, if every time has values of its own."""
+    asked = options.layout == "paired"
+    if not asked and (options.layout or options.time_column or options.tag_column or options.value_column):
+        return {}
+    starts = [min(source.columns) for source in sources]
+    taken = {column for source in sources for column in source.columns}
+    last = max((column for column, cells in enumerate(header.sample) if len(cells)), default=0)
+    edges = (
+        [0, *(max(source.columns) + 1 for source in sources)]
+        if last in taken
+        else [*starts, len(header.sample)]
+    )
+    edges[0] = 0
+    pairs = {
+        source: [column for column in range(start, stop) if column not in taken]
+        for source, start, stop in zip(sources, edges, edges[1:], strict=False)
+    }
+
+    def is_value(column: int) -> bool:
+        cells, role = header.sample[column], role_of(header.labels[column])
+        readings = matching(cells, LIKE_A_NUMBER).any() or (len(cells) > 0 and is_status(cells[0]))
+        return bool(readings) and role not in (Role.SAMPLE_ID, Role.QUALITY)
+
+    own = len(pairs) > 1 and all(any(map(is_value, columns)) for columns in pairs.values())
+    if asked and not own:
+        raise Invalid(
+            "Not every time column has a column of values beside it. Leave out `layout`, or set it to wide."
+        )
+    labels = [header.labels[source.date] for source in sources]
+    one_sample = len({is_later(label) for label in labels}) > 1 and not _same_shape(pairs, header)
+    listing = sum(role_of(label) in (Role.TAG, Role.COMPONENT, Role.POINT) for label in header.labels) == 1
+    return pairs if own and (asked or not (one_sample or listing)) else {}
+
+
+def _same_shape(pairs: dict[Source, list[int]], header: Header) -> bool:
+    """Whether each time's header starts with its tag's name, as in `Analyser Time, Analyser Value`."""
+    return all(
+        (stem := folded(_TIME_SUFFIX.sub("", header.labels[source.date])))
+        and any(folded(header.labels[column]).startswith(stem) for column in columns)
+        and role_of(header.labels[columns[0]]) not in VALUE_ROLES
+        for source, columns in pairs.items()
+    )
+
+
+def wide_group(
+    body: Body,
+    header: Header,
+    columns: Sequence[int],
+    rows: Indices,
+    options: ReadOptions,
+    notes: list[Note],
+    paired: bool = False,
+) -> Group:
+    """The tags among these columns, after those that describe them have been applied."""
+    # A separator at the end of every line makes a column with nothing in it, not even a name.
+    columns = [column for column in columns if header.labels[column] or body.holds(column)[rows].any()]
+    tags = {
+        column: Tag(heading.name, column, heading.unit, heading.description)
+        for column in columns
+        for heading in [header.headings[column]]
+    }
+    asked = (
+        None
+        if options.quality_column is None
+        else column_named(header, options.quality_column, "quality column")
+    )
+    stems = {VALUE_SUFFIX.sub("", folded(tag.name)): column for column, tag in tags.items()}
+    stems |= {folded(tag.name): column for column, tag in tags.items()}
+    counts = Counter(header.labels)
+    previous = None
+    for column in columns:
+        label = header.labels[column]
+        if column in body.texts:
+            suffixed = QUALITY_SUFFIX.fullmatch(folded(label))
+            owner = stems.get(suffixed["stem"]) if suffixed else None
+            general = role_of(label) == Role.QUALITY or column == asked
+            if owner is None and general and (paired or counts[label] > 1 or re.search(r"\d", label)):
+                owner = previous
+            if (owner in tags and owner != column) or general:
+                sure = column == asked or (
+                    owner is not None and bool(options.good_quality or _SURELY_QUALITY.search(folded(label)))
+                )
+                targets = [other for other in tags if other != column] if owner is None else [owner]
+                left = _with_quality(body, header, column, targets, rows, sure, owner, options, notes)
+                if left is not None:
+                    rows = left
+                    del tags[column]
+                    continue
+            if previous in tags and previous is not None and _holds_units(body, label, column):
+                known = rows[~np.isnan(body.numbers(previous).values[rows])]
+                unit, kept = one_unit(tags[previous].name, body.texts[column].gather(known), options, notes)
+                body.void(previous, known[~kept])
+                tags[previous] = replace(tags[previous], unit=unit)
+                del tags[column]
+                continue
+        previous = previous if body.is_text(column) and previous is not None and not paired else column
+    notes += [note for column in tags if (note := header.headings[column].renaming) and not paired]
+    return Group(list(tags.values()), rows, 0, columns)
+
+
+def named_after_time(group: Group, body: Body, header: Header, source: Source) -> Group:
+    """A lone `Value` takes its name from a column that repeats the tag, or from the header of its time."""
+    values = [tag for tag in group.tags if role_of(header.labels[tag.column]) != Role.TAG]
+    if len(values) != 1:
+        return group
+    [tag] = values
+    label, own = header.labels[source.date], header.labels[tag.column]
+    if own and role_of(own) not in VALUE_ROLES:
+        return group
+    for other in group.tags:
+        if (
+            other is not tag
+            and len(names := body.texts[other.column].gather(group.rows).drop_nulls().unique()) == 1
+        ):
+            return replace(group, tags=[replace(tag, name=names[0])])
+    if label and role_of(label) not in TIME_ROLES and tag.name.startswith(own or "column_"):
+        return replace(group, tags=[replace(tag, name=_TIME_SUFFIX.sub("", label) or label)])
+    return group
+
+
+def _with_quality(
+    body: Body,
+    header: Header,
+    column: int,
+    targets: list[int],
+    rows: Indices,
+    sure: bool,
+    owner: int | None,
+    options: ReadOptions,
+    notes: list[Note],
+) -> Indices | None:
+    """None if the column is a tag after all: `Status` may be a pump's, and `Quality` a wine's."""
+    name, cells = header.names[column], body.texts[column]
+    if not sure and not speaks_of_quality(cells) and not (options.good_quality and owner is None):
+        return None
+    quality = judge(name, cells, rows, headers=header.labels, good=options.good_quality, lab=owner is None)
+    if quality is None:
+        if sure:
+            raise unknown_codes(name, cells)
+        return None
+    if owner is None:
+        note_good_codes(quality, notes)
+    return apply_quality(body, quality, None if owner is None else header.names[owner], targets, rows, notes)
+
+
+def _holds_units(body: Body, label: str, column: int) -> bool:
+    if role_of(label) != Role.UNIT and not folded(label).endswith(("unit", "units", "uom")):
+        return False
+    return mostly(np.array([is_unit(text) for text in body.texts[column].drop_nulls().unique().head(20)]))

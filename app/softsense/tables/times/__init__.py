@@ -1,0 +1,1 @@
+"""Finding the columns that hold times, and reading them as UTC."""

@@ -1,0 +1,94 @@
+"""Reading the columns of a time source, for every row of the file."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from softsense.tables.arrays import Times, mask, matching
+from softsense.tables.options import ReadOptions
+from softsense.tables.table import Note
+from softsense.tables.times.forms import NO_TIME, Stamps, read_counted, read_with_pattern, read_written
+from softsense.tables.times.order import read_dates
+from softsense.tables.times.sources import SPREADSHEET_DAY_ZERO, Source
+from softsense.tables.values.numbers import any_number
+
+_SECONDS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1, "millisecond": 1e-3}
+_ANY_DAY = "2000-01-01"
+_ZONE_IN_HEADER = re.compile(r"(?i)(?<![a-z])(?:utc|gmt)(?![a-z]) ?(?:([+-])(\d\d?):?(\d\d)?)?")
+
+
+def read_stamps(
+    used: Sequence[Source],
+    unused: Sequence[Source],
+    texts: Mapping[int, pl.Series],
+    labels: Sequence[str],
+    options: ReadOptions,
+    notes: list[Note],
+) -> list[Stamps]:
+    """The times of each used source. All are read together, since a file writes its dates one way."""
+    written = [source for source in used if not source.count]
+    read: dict[Source, Stamps] = {}
+    if written:
+        cells = pl.concat([_date_cells(source, texts) for source in written])
+        if options.time_format and "%" in options.time_format:
+            whole = read_with_pattern(cells, options.time_format)
+        else:
+            others = pl.concat([cells.clear(), *(texts[other.date] for other in unused if not other.numeric)])
+            witness = next((_counted(other, texts).times for other in unused if other.count), None)
+            whole = read_dates(cells, others, witness, options, notes)
+            _read_stray_serials(cells, whole)
+        parts = zip(np.split(whole.times, len(written)), np.split(whole.local, len(written)), strict=True)
+        read = {source: Stamps(*part) for source, part in zip(written, parts, strict=True)}
+    found = [read.get(source) or _counted(source, texts) for source in used]
+    for source, stamps in zip(used, found, strict=True):
+        for unit, column in source.added:
+            _add(stamps, unit, texts[column])
+        if not options.time_format and (zone := _ZONE_IN_HEADER.search(labels[source.date])):
+            sign, hours, minutes = zone.groups("0")
+            stamps.times[stamps.local] -= np.timedelta64(int(f"{sign}{int(hours) * 60 + int(minutes)}"), "m")
+            stamps.local[:] = False
+    return found
+
+
+def _counted(source: Source, texts: Mapping[int, pl.Series]) -> Stamps:
+    assert source.count
+    return read_counted(any_number(texts[source.date]), source.count)
+
+
+def _date_cells(source: Source, texts: Mapping[int, pl.Series]) -> pl.Series:
+    cells = texts[source.date]
+    for column in source.month_and_day:
+        cells = cells + "-" + texts[column]
+    # Reports print the date only on a day's first row.
+    if not source.added:
+        return cells
+    return cells.forward_fill().set(texts[source.added[0][1]].is_null(), None)
+
+
+def _read_stray_serials(cells: pl.Series, stamps: Stamps) -> None:
+    """A date cell that has lost its format shows Excel's count of days."""
+    unread = np.flatnonzero(~stamps.read & mask(cells.is_not_null()))
+    if not len(unread) or not stamps.read.any():
+        return
+    times, known = read_counted(any_number(cells.gather(unread)), "excel").times, stamps.times[stamps.read]
+    year = np.timedelta64(365, "D")
+    near = (times > known.min() - year) & (times < known.max() + year)
+    stamps.times[unread[near]], stamps.local[unread[near]] = times[near], True
+
+
+def _add(stamps: Stamps, unit: str, cells: pl.Series) -> None:
+    if unit in _SECONDS:
+        seconds = any_number(cells) * _SECONDS[unit]
+        seconds = np.where((seconds >= 0) & (seconds <= _SECONDS["day"]), seconds, np.nan)
+        stamps.times[:] += (np.round(seconds, 3 if unit != "day" else 0) * 1e6).round().astype("m8[us]")
+        return
+    if unit == "digits":
+        cells = cells.str.zfill(6 if matching(cells, r"^\d{5,6}$").any() else 4)
+    # A workbook may hold midnight as 0, or as its first day with no time.
+    cells = cells.str.replace(SPREADSHEET_DAY_ZERO, "").str.replace(r"^(0|1899-12-3[01])$", "00:00")
+    clock = read_written(f"{_ANY_DAY} " + cells, "ymd")
+    times: Times = stamps.times + (clock.times - np.datetime64(_ANY_DAY))
+    stamps.times[:] = np.where(clock.read, times, NO_TIME)
+    stamps.local[:] &= clock.local

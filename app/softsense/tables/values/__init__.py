@@ -1,0 +1,1 @@
+"""Cells -> numbers: decimal marks, notations, stand-ins and quality codes."""

@@ -1,0 +1,134 @@
+"""Which quality codes and statuses mark a value as unusable. Systems disagree: 0 is good in one and bad in the next."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from softsense.errors import Invalid
+from softsense.tables.arrays import Indices, Mask, distinct
+from softsense.tables.vocabulary import BAD_STATUS, CANCELLED, GOOD_STATUS, STATES, folded
+from softsense.tables.wording import listed, quoted
+
+_OPC_GOOD = 0xC0
+_OPC_UA_DOUBTFUL = 0x4000_0000
+
+
+@dataclass(frozen=True)
+class Quality:
+    """A verdict on every row of the file."""
+
+    column: str
+    cells: pl.Series
+    bad: Mask
+    kept: list[str]
+    cancels: bool
+    """Whether a bad row is a lab result that was withdrawn."""
+
+
+def judge(
+    name: str, cells: pl.Series, rows: Indices, *, headers: Sequence[str], good: Sequence[str], lab: bool
+) -> Quality | None:
+    """None if the file does not show which of the codes in `rows` are good. `headers` may identify the system."""
+    texts, codes = distinct(cells)
+    counts = np.bincount(codes[rows], minlength=len(texts))
+    seen = [texts[place] for place in np.argsort(-counts, kind="stable") if counts[place]]
+    lab = lab and not any(folded(text).startswith("good") or _code(text) is not None for text in seen)
+    if good:
+        wanted = set(map(_key, good))
+        is_good: Callable[[str], bool] | None = lambda text: not text or bool({"all", _key(text)} & wanted)  # noqa: E731
+    else:
+        is_good = _rule(folded(name), seen, set(map(folded, headers)), lab)
+    if is_good is None:
+        return None
+    bad = ~np.array([is_good(text) for text in texts])
+    return Quality(name, cells, bad[codes], [text for text in seen if text and is_good(text)], lab)
+
+
+def unknown_codes(name: str, cells: pl.Series) -> Invalid:
+    return Invalid(
+        f"The column {quoted(name)} has the quality codes {listed(distinct(cells.drop_nulls())[0])}, and the "
+        "file does not show which are good: OPC uses 192, WinCC 1 and IP.21 0. "
+        "Set `good_quality` to each code to keep, or to `all`."
+    )
+
+
+def speaks_of_quality(cells: pl.Series) -> bool:
+    """Whether the cells themselves are unmistakably quality codes."""
+    texts = cells.drop_nulls().unique().head(40).to_list()
+    codes = [_code(text) for text in texts]
+    opc = (
+        _OPC_GOOD in codes and all(code is not None and 0 <= code < 256 for code in codes) and len(codes) < 12
+    )
+    words = [key for key in map(folded, texts) if 1 < len(key) < 20]
+    few = len(texts) < 12 and 2 * cells.null_count() < len(cells)
+    return (
+        opc
+        or (few and any(GOOD_STATUS.fullmatch(key) for key in words))
+        or any(CANCELLED.fullmatch(key) for key in words)
+    )
+
+
+def _rule(header: str, seen: list[str], headers: set[str], lab: bool) -> Callable[[str], bool] | None:
+    """`seen` has the commonest first."""
+    filled = [text for text in seen if text]
+    if header in ("questionable", "cancelled", "canceled"):
+        return lambda text: not _is_yes(text)
+    if header.removeprefix("is") in ("good", "valid"):
+        return lambda text: not text or _is_yes(text)
+    codes = [code for text in filled if (code := _code(text)) is not None]
+    if codes and _code(filled[0]) is not None:
+        is_good = _code_rule(header, codes, headers)
+        return is_good and (lambda text: not text or ((code := _code(text)) is not None and is_good(code)))
+    if lab:
+        # A result that failed its specification is a true result.
+        return lambda text: not (CANCELLED.fullmatch(folded(text)) or folded(text).startswith("bad"))
+
+    def is_bad(text: str) -> bool:
+        return bool(BAD_STATUS.fullmatch(folded(text)) or CANCELLED.fullmatch(folded(text)))
+
+    if any(GOOD_STATUS.fullmatch(folded(text)) for text in filled):
+        return lambda text: not text or bool(GOOD_STATUS.fullmatch(folded(text)))
+    if not seen or not seen[0]:
+        return lambda text: not text
+    return (lambda text: not is_bad(text)) if sum(not is_bad(text) for text in filled) <= 1 else None
+
+
+def _code_rule(header: str, codes: list[int], headers: set[str]) -> Callable[[int], bool] | None:
+    if header.startswith("conf"):  # Honeywell PHD gives a percentage.
+        return (lambda code: code == 100) if max(codes) > 1 or min(codes) < 0 else None
+    if header == "validity" and "varname" in headers:  # WinCC
+        return lambda code: code == 1
+    if header == "statuscode" or max(map(abs, codes)) >= _OPC_UA_DOUBTFUL:
+        return (lambda code: 0 <= code < _OPC_UA_DOUBTFUL) if 0 in codes else None
+    if any(code & 0xFF == _OPC_GOOD for code in codes if code > 0) or header in (
+        "opcquality",
+        "dataintegrity",
+    ):
+        # The higher bits say how a historian derived the value.
+        return lambda code: code > 0 and code & _OPC_GOOD == _OPC_GOOD
+    if header.startswith("iptrend") or headers >= {"name", "ts", "value", "status"}:  # IP.21
+        return lambda code: code == 0
+    if header == "quality" and headers & {
+        "qualitydetail",
+        "vvalue",
+    }:  # Wonderware; 133 is a query's first value.
+        return lambda code: code in (0, 133)
+    return (lambda code: True) if len(set(codes)) == 1 else None
+
+
+def _code(text: str) -> int | None:
+    with suppress(ValueError, OverflowError):
+        return int(text, 16) if text[:2].lower() == "0x" else int(float(text.replace(",", ".")))
+    return None
+
+
+def _key(text: str) -> str:
+    code = _code(text)
+    return text.strip().casefold() if code is None else str(code)
+
+
+def _is_yes(text: str) -> bool:
+    return STATES.get(folded(text)) == 1 or folded(text) in ("1", "y", "t", "x")
