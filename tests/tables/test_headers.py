@@ -55,7 +55,7 @@ def test_footer_rows_overrules():
 
 
 @pytest.mark.parametrize(
-    "rows", permutations(["Time,TI101,FC102.PV\n", ",Top temperature,Reflux flow\n", ",°C,m3/h\n"])
+    "rows", list(permutations(["Time,TI101,FC102.PV\n", ",Top temperature,Reflux flow\n", ",°C,m3/h\n"]))
 )
 def test_tag_description_and_unit_come_in_any_order(rows):
     table = read("Report\n" + "".join(rows) + TIMED)
@@ -135,3 +135,7 @@ def test_a_header_that_repeats_on_each_page_is_left_out():
 def test_tables_that_would_read_as_something_else_are_refused(text, cause):
     with pytest.raises(Invalid, match=cause):
         read(text)
+
+
+def test_settings_over_a_narrow_table_are_not_its_names():
+    assert list(values(read("Plant,FCC1\nUser,ann\nTime,RVP\n2025-01-02,1.5\n"))) == ["RVP"]

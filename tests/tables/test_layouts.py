@@ -226,3 +226,26 @@ def test_mixed_units_are_refused_until_one_is_chosen(text):
 def test_a_choice_that_the_file_leaves_open_is_named(text, cause):
     with pytest.raises(Invalid, match=cause):
         read(text)
+
+
+def test_a_component_may_be_called_name_and_a_status_be_a_letter():
+    rows = "".join(
+        f"{DAY} 0{hour}:00,D86,{name},{hour},{status}\n"
+        for hour, name, status in [(1, "IBP", "A"), (1, "FBP", "C"), (2, "IBP", "X")]
+    )
+    text = "SAMPLED_DATE,ANALYSIS,NAME,FORMATTED_ENTRY,STATUS\n" + rows
+    assert values(read(text)) == {"IBP": [1], "FBP": [1]}
+    with pytest.raises(Invalid, match=r"'A', 'C'.*`good_quality`"):
+        read(text.replace(",X", ",A"))
+
+
+def test_a_tag_is_not_taken_for_a_status():
+    rows = "".join(
+        f"{tag},{DAY} 0{hour}:00,{hour}\n" for hour in (1, 2) for tag in ("REJECT_FLOW", "GOODS_IN")
+    )
+    assert values(read("mittaus,aika,arvo\n" + rows)) == {"REJECT_FLOW": [1, 2], "GOODS_IN": [1, 2]}
+
+
+def test_parts_of_the_plant_that_share_columns_are_told_apart():
+    rows = "".join(f"{DAY} 0{place // 2}:00,R{place % 2},{place},9\n" for place in range(6))
+    assert list(values(read("time,Unit,T,P\n" + rows))) == ["R0 T", "R0 P", "R1 T", "R1 P"]

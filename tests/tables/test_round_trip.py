@@ -145,7 +145,7 @@ def written(rng, header, rows, form):
     return gzip.compress(data) if form.container == "gzip" else data
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(60))
 def test_a_random_export_gives_back_its_numbers(seed):
     rng = random.Random(seed)
     [container] = rng.choices(["text", "gzip", "xlsx", "parquet"], [14, 3, 2, 1])

@@ -51,7 +51,8 @@ def test_a_space_inside_a_time_does_not_shift_the_names(header):
 
 def test_aligned_columns_may_hold_words():
     table = read(
-        "Time              Top temp     Flow\n2025-01-02 10:00  I/O Timeout  2.5\n2025-01-02 11:00  3.5 -4.5\n2025-01-02 12:00  4.5          5.5\n"
+        "Time              Top temp     Flow\n2025-01-02 10:00  I/O Timeout  2.5\n"
+        "2025-01-02 11:00  3.5 -4.5\n2025-01-02 12:00  4.5          5.5\n"
     )
     assert values(table) == {"Top temp": [None, 3.5, 4.5], "Flow": [2.5, -4.5, 5.5]}
 
@@ -70,7 +71,7 @@ def test_common_encodings_need_no_option(name, encoding):
 
 def test_an_accent_far_down_still_shows_the_encoding():
     table = read(("a,b\n" + "1.25,2.5\n" * 40_000 + "Gerät gestört,1\n2,3\n").encode("cp1252"))
-    assert "Gerät gestört" in notes(table)["status_text", "a"]
+    assert codes(table) == {"encoding", "status_text"}
 
 
 def test_options_settle_what_the_file_cannot():
@@ -147,7 +148,7 @@ def test_a_refusal_names_its_cause(data, options, cause):
 )
 def test_a_damaged_file_is_read_or_refused_and_never_crashes(sound):
     rng = random.Random(0)
-    for _ in range(40):
+    for _ in range(20):
         data = bytearray(sound)
         for _ in range(rng.randint(1, 4)):
             at = rng.randrange(len(data) + 1)

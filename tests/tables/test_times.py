@@ -208,3 +208,10 @@ def test_a_rare_unreadable_time_costs_only_its_row():
 def test_a_refusal_names_the_option_that_settles_it(text, options, cause):
     with pytest.raises(Invalid, match=cause):
         read(text, **options)
+
+
+def test_rows_that_share_a_time_complete_each_other():
+    rows = "".join(
+        f"2025-01-01 0{hour}:00,{cells}\n" for hour, cells in [(1, "1,"), (1, ",2"), (2, ",3"), (3, "4,5")]
+    )
+    assert values(read("t,a,b\n" + rows)) == {"a": [1, None, 4], "b": [2, 3, 5]}

@@ -20,6 +20,7 @@ class Role(Enum):
     COMPONENT = auto()
     ANALYSIS = auto()
     NAME = auto()
+    PRODUCT = auto()
     VALUE = auto()
     RESULT = auto()
     QUALITY = auto()
@@ -60,8 +61,9 @@ _HEADERS = {
     Role.COMPONENT: "(component|parameter|param|analyte|property|determinand|characteristic)(name|code|id)?|"
     "resultname|reportedname|komponente|merkmal|messgro(ss|ß)e|parametr[eo]|componente|(分析|检测)?项目|组分",
     Role.ANALYSIS: "(analysis|test)(name|code)?|analyse|analisis|prufung|ensayo",
-    Role.NAME: "name|item|path|sensor(name|id)?|channel|metric|measurement|attribute|series|product(name)?|"
-    "material|nom|nombre|nome|名称",
+    Role.NAME: "name|item|path|sensor(name|id)?|channel|metric|measurement|attribute|series|nom|"
+    "nombre|nome|名称",
+    Role.PRODUCT: "produ[ck]t(name)?|material",
     Role.VALUE: f"(tag|var|v|int|float|double|real|num|numeric|raw|mess|process|iptrend|ip|measured)?({_VALUE})y?|"
     "reading",
     Role.RESULT: "(final|reported|numeric|formatted|test|lab|raw|text)?(result|entry)(value|text|numeric)?|"
@@ -137,7 +139,7 @@ def role_of(header: str) -> Role | None:
 
 def unit_key(text: str) -> str:
     """The same for spellings of one unit, such as kPa and KPA, or °C and deg C."""
-    return re.sub(r"[\s\[\]]|°|deg(rees?)?", "", unicodedata.normalize("NFKC", text).casefold())
+    return re.sub(r"[\s\[\]]|\.$|°|deg(rees?)?", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def is_unit(text: str) -> bool:

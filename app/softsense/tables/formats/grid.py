@@ -35,8 +35,12 @@ class Block:
     """(columns, rows): the cells that the format stores as numbers. They are null in `cells`."""
 
     def text(self, columns: list[int]) -> pl.Series:
+        """The cells of these columns, which are in order. Neighbours are taken together."""
         rows = len(self.lines)
-        return pl.concat([self.cells.clear(), *(self.cells.slice(column * rows, rows) for column in columns)])
+        runs = np.split(columns, np.flatnonzero(np.diff(columns) != 1) + 1) if columns else []
+        return pl.concat(
+            [self.cells.clear(), *(self.cells.slice(run[0] * rows, len(run) * rows) for run in runs)]
+        )
 
     def spelt(self, column: int, mark: str = ".") -> pl.Series:
         """A column as stripped text, with its typed numbers written out. An empty cell is null."""

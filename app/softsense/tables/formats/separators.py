@@ -73,4 +73,5 @@ def _is_one_column(text: bytes, lines: list[str], separator: str) -> bool:
     top = text[:_SAMPLE_BYTES].decode(errors="ignore").splitlines()
     names = [line.strip() for line in top if re.search(r"[^\W\d]", line)]
     numbers = matching(pl.Series(lines, dtype=pl.String), LIKE_A_NUMBER)
-    return bool(names) and all(separator not in name for name in names) and mostly(numbers)
+    mixed = any(re.search(r"\.\d{1,2},|,.*\.\d+,", line) for line in lines)
+    return len(names) > 0 and all(separator not in name for name in names) and mostly(numbers) and not mixed

@@ -1,13 +1,14 @@
 """Everything under the header, read in one pass."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from softsense.tables.arrays import Indices, Mask, mask
-from softsense.tables.formats.grid import Grid
+from softsense.tables.formats.grid import Block, Grid
 from softsense.tables.limits import check_size
 from softsense.tables.options import DecimalMark
 from softsense.tables.values.numbers import Kind, Numbers, read_numbers
@@ -80,7 +81,7 @@ def read_body(grid: Grid, first_line: int, width: int, as_text: Collection[int],
     texts = {column: pl.Series(dtype=pl.String) for column in as_text}
     odd_places, odd_texts = [np.empty(0, np.intp)], pl.Series(dtype=pl.String)
     size = 0
-    for block in grid.blocks(first_line, width):
+    for block in _one_ahead(grid.blocks(first_line, width)):
         count = len(block.lines)
         rows = slice(size, size + count)
         numbers = read_numbers(block.text(numeric), mark)
@@ -113,3 +114,12 @@ def read_body(grid: Grid, first_line: int, width: int, as_text: Collection[int],
         for at, (column, start, stop) in enumerate(zip(numeric, edges, edges[1:], strict=False))
     }
     return Body(width, lines[:size], widths[:size], filled[:size], texts, mark, columns)
+
+
+def _one_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Splitting a block takes about as long as reading its numbers, so the two run side by side."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, blocks, None)
+        while block := coming.result():
+            coming = pool.submit(next, blocks, None)
+            yield block

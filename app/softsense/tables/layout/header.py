@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median_low
 
 import numpy as np
@@ -16,11 +17,12 @@ from softsense.tables.layout.naming import Heading, name_columns
 from softsense.tables.layout.start import Survey, find_start, survey
 from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note
-from softsense.tables.vocabulary import RULE, TIME_ROLES, role_of
+from softsense.tables.vocabulary import RULE, TIME_ROLES, Role, role_of
 from softsense.tables.wording import counted, not_a_table, quoted
 
 _MOST_HEADER_ROWS = 12
 _SAMPLE_ROWS = 500
+_HEADER_LABELS = (*TIME_ROLES, Role.TAG, Role.NAME, Role.DESCRIPTION, Role.UNIT)
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,11 @@ class Header:
     """Each column's first filled cells."""
     named: bool
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [heading.name for heading in self.headings]
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
         return [heading.label for heading in self.headings]
 
@@ -137,29 +139,33 @@ def _header_rows(above: Sequence[Row], used: Sequence[int], names_line: int | No
         if re.fullmatch(RULE, "".join(row.cells)) and max(map(len, row.cells)) > 1:
             continue
         lone = len(used) > 1 and not any(row.cells[first + 1 :])
-        if rows:
-            setting = (
-                bool(label)
-                and not role_of(label)
-                and (
-                    label.endswith(":")
-                    or any(role_of(cell) in TIME_ROLES for cell in rows[0].cells[: first + 1])
-                )
-            )
-            parted = rows[0].line - row.line > 1 and (
-                len(row.cells) != len(rows[0].cells)
-                or sum(map(bool, row.cells)) < sum(map(bool, rows[0].cells))
-            )
-            # A tag's name may stand over the first of its columns.
-            if (lone and len(row.cells) < 2) or parted or len(rows) == _MOST_HEADER_ROWS:
-                break
-            if lone or (setting and not _is_repetitive(rows[0])):
-                rows[:0] = [row] if lone and len(used) == 2 and " " not in label else []
-                break
-        elif (lone and len(used) > 2) or (lone and " " in label):
-            continue
-        rows.insert(0, row)
+        if not rows:
+            if not lone or (len(used) == 2 and " " not in label):
+                rows = [row]
+        elif len(rows) == _MOST_HEADER_ROWS or _is_parted(row, rows[0]):
+            break
+        elif lone:
+            # A single tag's name may stand over its time.
+            named = len(used) == 2 and len(row.cells) > 1 and " " not in label
+            return [row, *rows] if named else rows
+        elif not _is_setting(label, rows, first):
+            rows.insert(0, row)
     return rows
+
+
+def _is_parted(row: Row, under: Row) -> bool:
+    """Whether a blank line and a difference in shape set it apart."""
+    alike = len(row.cells) == len(under.cells) and sum(map(bool, row.cells)) >= sum(map(bool, under.cells))
+    return under.line - row.line > 1 and not alike
+
+
+def _is_setting(label: str, under: Sequence[Row], first: int) -> bool:
+    """Whether a row that starts with this is a line such as `Plant, FCC 1`."""
+    if not label or role_of(label) in _HEADER_LABELS or _is_repetitive(under[0]):
+        return False
+    return label.endswith(":") or any(
+        role_of(cell) in TIME_ROLES for row in under for cell in row.cells[: first + 1]
+    )
 
 
 def _is_repetitive(row: Row) -> bool:

@@ -1,25 +1,23 @@
 """Recognising a long layout: which columns name a row's series, and which hold its value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
 from softsense.errors import Invalid
 from softsense.tables.arrays import Indices, Times
 from softsense.tables.layout.body import Body
+from softsense.tables.layout.evidence import are_codes, has_numbers, lists_tags, parts_series
 from softsense.tables.layout.header import Header
 from softsense.tables.layout.series import column_named
 from softsense.tables.options import ReadOptions
 from softsense.tables.values.quality import speaks_of_quality
-from softsense.tables.vocabulary import VALUE_ROLES, Role, is_tag_like, is_unit, role_of
+from softsense.tables.vocabulary import VALUE_ROLES, Role, is_unit, role_of
 from softsense.tables.wording import listed
 
 _LAB_ROLES = {Role.POINT, Role.COMPONENT, Role.ANALYSIS, Role.RESULT, Role.SAMPLE_TIME}
 _KEY_ROLES = (Role.PLACE, Role.NAME, Role.POINT, Role.TAG, Role.ANALYSIS, Role.COMPONENT)
-_MOST_CODES = 8
-_SAMPLE_ROWS = 200_000
 
 
 @dataclass(frozen=True)
@@ -42,169 +40,141 @@ class Long:
         return [*self.places, *self.qualifiers, *self.names]
 
 
+@dataclass(frozen=True)
+class _Columns:
+    """The columns that are not times."""
+
+    roles: dict[int, Role | None]
+    texts: list[int]
+    spelt: list[int]
+    """Those whose header says that they hold the value."""
+
+    def having(self, *roles: Role | None) -> list[int]:
+        """Columns of text, but beside a `Value` a tag may also be a number."""
+        found = [column for column in self.texts if self.roles[column] in roles]
+        coded = set(roles) & {Role.TAG, Role.POINT, Role.COMPONENT} if self.spelt else set()
+        return found or [column for column, role in self.roles.items() if role in coded]
+
+
 def find_long(
-    body: Body,
-    header: Header,
-    columns: Sequence[int],
-    rows: Indices,
-    times: Times | None,
-    options: ReadOptions,
+    body: Body, header: Header, free: Sequence[int], rows: Indices, times: Times | None, options: ReadOptions
 ) -> Long | None:
-    """`columns` are all but the times."""
-    if options.layout == "wide":
-        return None
-    roles = {column: role_of(header.labels[column]) for column in columns}
+    """`free` are all the columns but the times."""
     given = [column_named(header, name, "tag column") for name in options.tag_column]
-    texts = [column for column in columns if body.is_text(column) and column not in given]
-    spelt = [column for role in VALUE_ROLES for column in columns if roles[column] == role]
-    if options.value_column is not None:
-        spelt = [column_named(header, options.value_column, "value column")]
-    # `Result` may also be a pass or a fail.
-    spelt = [
-        column for column in spelt if column not in texts or len(spelt) == 1 or _has_numbers(body, column)
-    ]
-
-    def having(role: Role) -> list[int]:
-        coded = bool(spelt) and role in (Role.TAG, Role.POINT, Role.COMPONENT)
-        found = [column for column in columns if roles[column] == role and (coded or column in texts)]
-        return sorted(found, key=lambda column: column not in texts)
-
-    if not given and not texts and not any(map(having, _KEY_ROLES)) and options.layout != "long":
+    columns = _sorted_out(body, header, [column for column in free if column not in given], options)
+    asked = options.layout == "long" or bool(given)
+    if options.layout == "wide" or not (asked or columns.texts or columns.having(*_KEY_ROLES)):
         return None
-    qualities = [column for column in columns if roles[column] == Role.QUALITY]
-    if options.quality_column is not None:
-        qualities = [column_named(header, options.quality_column, "quality column")]
-    measured = [
-        column
-        for column in columns
-        if column not in (*given, *qualities)
-        and roles[column] in (None, *VALUE_ROLES)
-        and (column not in texts or _has_numbers(body, column, 0.05))
-        and body.holds(column).any()
-    ]
-    if not spelt and len(measured) == 2 and not qualities and _are_codes(body, header, measured[1], rows):
-        qualities = [measured.pop()]
-    unknown = [column for column in texts if roles[column] is None and column not in (*measured, *spelt)]
-    units = [column for column in columns if roles[column] == Role.UNIT] + [
-        column for column in unknown if all(map(is_unit, body.texts[column].drop_nulls().unique().head(20)))
-    ]
-    unit = max(units, key=lambda column: any(map(is_unit, header.sample[column].head(50))), default=None)
-    qualities += [column for column in unknown if not qualities and speaks_of_quality(body.texts[column])][:1]
-    values = spelt or measured
-    single = len(measured) == 1 or bool(spelt)
+    layout = _without_keys(body, header, columns, rows, options)
+    if given:
+        layout = replace(layout, names=given)
+    else:
+        layout = _with_named_keys(layout, columns)
+        if layout.values and times is not None:
+            layout = _with_unnamed_keys(layout, body, header, columns, rows, times, asked)
 
-    names = given or having(Role.TAG)[:1] + (having(Role.COMPONENT)[:1] or having(Role.ANALYSIS)[:single])
-    places = [] if given else having(Role.POINT)[:1] or having(Role.PLACE)[:1]
-    if not names and spelt and Role.VALUE in map(roles.get, spelt):
-        names, places = (having(Role.NAME)[:1], places) if having(Role.NAME) else (places, [])
-    qualifiers = (
-        []
-        if given
-        else [
-            c for c in having(Role.PLACE)[:1] + having(Role.ANALYSIS)[:single] if c not in (*places, *names)
-        ]
-    )
-    if not given and values and times is not None:
-        suspects = [
-            *having(Role.NAME),
-            *unknown,
-            *(column for column in units if column in texts and column != unit),
-        ]
-        for column in suspects:
-            keys = [*places, *qualifiers, *names]
-            if column not in (*keys, *qualities, unit) and _parts_series(
-                body, keys, column, values[0], single, rows, times
-            ):
-                (places if names or not single else names).append(column)
-        if not names and single and (spelt or not header.named or options.layout == "long"):
-            names = [
-                column
-                for column in unknown
-                if column not in (*places, *qualities, unit)
-                and _lists_tags(body, column, header.named and not options.layout)
-            ][:1]
-
-    if not names and not any(
-        body.texts[column].gather(rows).drop_nulls().n_unique() > 1 for column in places
-    ):
-        if options.layout == "long" or (options.value_column and not places):
+    several_places = any(body.cells(column, rows).drop_nulls().n_unique() > 1 for column in layout.places)
+    if not layout.names and not several_places:
+        if asked or (options.value_column and not layout.places):
             raise Invalid("No column seems to name each row's tag. Set `tag_column` to it.")
         return None
-    if not values:
+    if not layout.values:
         raise Invalid(
             "No column beside the tags holds numbers. Set `value_column` to the one with the values."
         )
-    _refuse_rival_values(
-        body, header, [column for column in spelt if roles.get(column) == roles.get(spelt[0])], rows
+    roles = [columns.roles.get(column) for column in columns.spelt]
+    _refuse_rival_values(body, header, columns.spelt[: roles.count(roles[0])] if roles else [], rows)
+    return layout
+
+
+def _sorted_out(body: Body, header: Header, free: Sequence[int], options: ReadOptions) -> _Columns:
+    roles = {column: role_of(header.labels[column]) for column in free}
+    texts = [column for column in free if body.is_text(column)]
+    if options.value_column is not None:
+        return _Columns(roles, texts, [column_named(header, options.value_column, "value column")])
+    spelt = [column for role in VALUE_ROLES for column in free if roles[column] == role]
+    # `Result` may also be a pass or a fail beside the measurements.
+    numeric = [column for column in spelt if has_numbers(body, column)]
+    others = any(role is None and column not in texts for column, role in roles.items())
+    return _Columns(roles, texts, numeric if numeric or others else spelt)
+
+
+def _without_keys(body: Body, header: Header, columns: _Columns, rows: Indices, options: ReadOptions) -> Long:
+    roles = columns.roles
+    qualities = [column for column, role in roles.items() if role == Role.QUALITY]
+    if options.quality_column is not None:
+        qualities = [column_named(header, options.quality_column, "quality column")]
+    values = columns.spelt or [
+        column
+        for column, role in roles.items()
+        if role is None and column not in qualities and has_numbers(body, column, 0.05)
+    ]
+    if not columns.spelt and not qualities and len(values) == 2 and are_codes(body, header, values[1], rows):
+        qualities = [values.pop()]
+    unknown = [column for column in columns.having(None) if column not in values]
+    qualities = (
+        qualities
+        or [column for column in unknown if speaks_of_quality(body.texts[column], labelled=False)][:1]
     )
-    lab = any(role_of(label) in _LAB_ROLES for label in header.labels)
-    descriptions = having(Role.DESCRIPTION)
+    units = [column for column, role in roles.items() if role == Role.UNIT]
+    units += [
+        column for column in unknown if all(map(is_unit, body.texts[column].drop_nulls().unique().head(20)))
+    ]
     return Long(
-        places,
-        qualifiers,
-        names,
-        values,
-        single,
-        qualities,
-        unit,
-        descriptions[0] if descriptions else None,
-        lab,
+        places=[],
+        qualifiers=[],
+        names=[],
+        values=values,
+        alternatives=bool(columns.spelt) or len(values) == 1,
+        qualities=qualities,
+        unit=max(units, key=lambda column: _shows_units(header, column), default=None),
+        description=next(iter(columns.having(Role.DESCRIPTION)), None),
+        lab=any(role_of(label) in _LAB_ROLES for label in header.labels),
     )
 
 
-def _has_numbers(body: Body, column: int, share: float = 0) -> bool:
-    return bool((~np.isnan(body.numbers(column).values)).sum() > share * body.holds(column).sum())
+def _with_named_keys(layout: Long, columns: _Columns) -> Long:
+    def first(role: Role) -> list[int]:
+        return columns.having(role)[:1]
+
+    analysis = first(Role.ANALYSIS) if layout.alternatives else []
+    # A lab system may call the component just `Name`, beside its analysis.
+    plain = first(Role.NAME) if analysis and columns.spelt else []
+    names = first(Role.TAG) + (first(Role.COMPONENT) or plain or analysis)
+    places = first(Role.POINT) or first(Role.PLACE)
+    if not names and Role.VALUE in map(columns.roles.get, columns.spelt):
+        names, places = (first(Role.NAME), places) if first(Role.NAME) else (places, [])
+    qualifiers = [column for column in first(Role.PLACE) + analysis if column not in places + names]
+    return replace(layout, places=places, qualifiers=qualifiers, names=names)
 
 
-def _are_codes(body: Body, header: Header, column: int, rows: Indices) -> bool:
-    """Whether a second column of numbers, under a header that says nothing, is the first one's quality."""
-    codes = body.cells(column, rows[:_SAMPLE_ROWS]).drop_nulls().unique()
-    whole = len(codes) <= _MOST_CODES and bool(codes.str.contains(r"^-?\d+(\.0)?$").all())
-    return whole and (not header.named or speaks_of_quality(codes))
+def _with_unnamed_keys(
+    layout: Long, body: Body, header: Header, columns: _Columns, rows: Indices, times: Times, asked: bool
+) -> Long:
+    def unused(*roles: Role | None) -> list[int]:
+        used = [*layout.keys, *layout.values, *layout.qualities]
+        # A `Unit` may be a part of the plant.
+        used += [layout.unit] if layout.unit is not None and _shows_units(header, layout.unit) else []
+        return [column for column in columns.having(*roles) if column not in used]
 
-
-def _lists_tags(body: Body, column: int, strictly: bool) -> bool:
-    cells = body.texts[column].drop_nulls()
-    names = cells.unique()
-    return 2 * len(names) <= len(cells) and (not strictly or all(map(is_tag_like, names.head(20))))
-
-
-def _parts_series(
-    body: Body, keys: list[int], column: int, value: int, single: bool, rows: Indices, times: Times
-) -> bool:
-    """Whether a column under an unknown header tells series apart, going by its cells.
-
-    It does if it explains why times repeat, or if its labels take turns and each has a level of its own.
-    """
-    rows = rows[np.argsort(times[rows], kind="stable")[:_SAMPLE_ROWS]]
-    frame = pl.DataFrame(
-        {
-            "series": body.fingerprints(keys, rows) if keys else np.zeros(len(rows)),
-            "label": body.texts[column].gather(rows),
-            "time": times[rows],
-            "value": pl.Series(body.numbers(value).values[rows], nan_to_null=True),
-        }
-    ).drop_nulls("label")
-    count, before, after = len(frame), frame.n_unique(["series"]), frame.n_unique(["series", "label"])
-    if 2 * count < len(rows) or after == before or 2 * after > count:
-        return False
-    repeats = count - frame.n_unique(["series", "time"])
-    left = count - frame.n_unique(["series", "label", "time"])
-    if repeats >= max(2, count / 10) and left <= repeats / 5:
-        return True
-    label, number = pl.col("label"), pl.col("value")
-    shares = (
-        frame.with_columns(within=number - number.mean().over("series", "label"))
-        .group_by("series")
-        .agg(
-            turns=(label != label.shift()).mean(),
-            unexplained=pl.col("within").var() / number.var(),
-            labels=label.n_unique(),
+    single = layout.alternatives
+    for column in unused(None, Role.NAME, Role.PRODUCT, Role.UNIT):
+        if parts_series(body, layout.keys, column, layout.values[0], single, rows, times):
+            layout = replace(layout, unit=None if column == layout.unit else layout.unit)
+            if layout.names or not single:
+                layout = replace(layout, places=[*layout.places, column])
+            else:
+                layout = replace(layout, names=[column])
+    if not layout.names and single and (columns.spelt or not header.named or asked):
+        strictly = header.named and not asked
+        return replace(
+            layout, names=[column for column in unused(None) if lists_tags(body, column, strictly)][:1]
         )
-        .filter(pl.col("labels") > 1)
-    )
-    apart = ((shares["turns"] > 0.1) & (shares["unexplained"] < 0.2)).fill_null(False)
-    return single and 3 * after <= count and 2 * int(apart.sum()) > len(apart)
+    return layout
+
+
+def _shows_units(header: Header, column: int) -> bool:
+    return any(map(is_unit, header.sample[column].head(50)))
 
 
 def _refuse_rival_values(body: Body, header: Header, columns: list[int], rows: Indices) -> None:

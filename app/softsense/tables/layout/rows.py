@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -147,7 +148,7 @@ def _wordy_lines(body: Body, header: Header, part: Part, rows: Mask, find_footer
 
 
 def _is_summary(body: Body, columns: Sequence[int], rows: Indices) -> Mask:
-    return np.array([matching(body.cells(column, rows), SUMMARY) for column in columns]).any(axis=0)  # type: ignore[return-value]
+    return reduce(np.logical_or, (matching(body.cells(column, rows), SUMMARY) for column in columns))
 
 
 def _has_number(body: Body, columns: Sequence[int], rows: Mask) -> Mask:

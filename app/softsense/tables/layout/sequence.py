@@ -12,6 +12,7 @@ from softsense.tables.layout.series import Group
 from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note
 from softsense.tables.times.zones import Instants
+from softsense.tables.values.numbers import Kind
 from softsense.tables.wording import counted
 
 # Past this share, times repeat because they are coarse, and not because a value was corrected.
@@ -93,8 +94,22 @@ def in_time_order(
     tally.add(choice, body.lines[rows[repeats]])
     if choice == "all":
         return rows, times
+    _fill_empty_cells(body, group, rows, repeats, choice)
     kept = ~repeats if choice == "first" else ~np.roll(repeats, -1)
     return rows[kept], times[kept]
+
+
+def _fill_empty_cells(body: Body, group: Group, rows: Indices, repeats: Mask, choice: str) -> None:
+    """Rows that share a time may each hold other tags, so the one that is kept takes what it lacks."""
+    places = np.flatnonzero(repeats | np.roll(repeats, -1))[:: 1 if choice == "last" else -1]
+    moments, shared = np.cumsum(~repeats)[places], rows[places]
+    for tag in group.tags:
+        numbers = body.numbers(tag.column)
+        values, kinds = numbers.values[shared], numbers.kinds[shared]
+        empty = np.isnan(values) & (kinds == Kind.PLAIN)
+        sources = np.maximum.accumulate(np.where(empty, 0, np.arange(len(shared))))
+        filled = empty & (moments[sources] == moments) & (kinds[sources] == Kind.PLAIN)
+        numbers.values[shared[filled]] = values[sources[filled]]
 
 
 def _repeats(times: Times) -> Mask:

@@ -13,6 +13,7 @@ from softsense.tables.layout.header import Header
 from softsense.tables.names import find_name
 from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note
+from softsense.tables.values.numbers import Kind
 from softsense.tables.values.quality import Quality
 from softsense.tables.vocabulary import unit_key
 from softsense.tables.wording import counted, listed, quoted
@@ -46,6 +47,9 @@ def apply_quality(
 ) -> Indices:
     """The rows that remain. A cancelled result never was; a bad reading is a gap that ends the one before."""
     bad = rows[quality.bad[rows]]
+    if len(columns) == 1:
+        # Some systems give one verdict in several columns.
+        bad = bad[body.numbers(columns[0]).kinds[bad] != Kind.VOID]
     if not len(bad):
         return rows
     why = f"whose {quoted(quality.column)} is not good, such as {quoted(quality.cells[int(bad[0])])}"

@@ -11,7 +11,7 @@ from softsense.tables.arrays import Mask, matching
 from softsense.tables.formats.grid import Row
 from softsense.tables.times.forms import CLOCK, LIKE_A_DATE
 from softsense.tables.values.numbers import LIKE_A_NUMBER
-from softsense.tables.vocabulary import TIME_ROLES, Role, is_status, role_of
+from softsense.tables.vocabulary import TIME_ROLES, Role, folded, is_status, role_of
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,10 @@ def _first_run(candidates: Mask, seen: Survey) -> int:
 def _has_gaps_only(rows: Sequence[Row], seen: Survey, place: int, numeric: Mask, named: bool) -> bool:
     """Whether a row with text among its numbers is a row of values, and not the header."""
     words = [rows[place].cells[column] for column in np.flatnonzero(seen.words[place] & numeric)]
-    if words and all(map(is_status, words)) and (place or seen.numbers[place].any()):
+    if not seen.numbers[place].any():
+        # Dashes under the names are units or a rule.
+        return place > 0 and all(map(is_status, words)) and any(map(folded, words))
+    if words and all(map(is_status, words)):
         return True
     under_names = named or bool((2 * (seen.words[:place] & numeric).sum(axis=1) > numeric.sum()).any())
     return under_names and int((seen.numbers[place] & numeric).sum()) >= max(len(words) / 2, 1)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -95,43 +96,48 @@ def wide_group(
         for column in columns
         for heading in [header.headings[column]]
     }
-    asked = (
-        None
-        if options.quality_column is None
-        else column_named(header, options.quality_column, "quality column")
-    )
-    stems = {VALUE_SUFFIX.sub("", folded(tag.name)): column for column, tag in tags.items()}
-    stems |= {folded(tag.name): column for column, tag in tags.items()}
-    counts = Counter(header.labels)
+    for column, owner in _quality_columns(body, header, columns, paired, options).items():
+        if owner is None or owner in tags:
+            targets = [other for other in tags if other != column] if owner is None else [owner]
+            left = _with_quality(body, header, column, owner, targets, rows, options, notes)
+            if left is not None:
+                rows = left
+                del tags[column]
+    for previous, column in pairwise(list(tags)):
+        if previous in tags and _holds_units(body, header.labels[column], column):
+            known = rows[~np.isnan(body.numbers(previous).values[rows])]
+            unit, kept = one_unit(tags[previous].name, body.cells(column, known), options, notes)
+            body.void(previous, known[~kept])
+            tags[previous] = replace(tags[previous], unit=unit)
+            del tags[column]
+    notes += [note for column in tags if (note := header.headings[column].renaming) and not paired]
+    return Group(list(tags.values()), rows, 0, columns)
+
+
+def _quality_columns(
+    body: Body, header: Header, columns: Sequence[int], paired: bool, options: ReadOptions
+) -> dict[int, int | None]:
+    """Each column that is headed like a quality, and the tag that it is for. None stands for the whole row."""
+    stems = {VALUE_SUFFIX.sub("", folded(header.names[column])): column for column in columns}
+    stems |= {folded(header.names[column]): column for column in columns}
+    counts = Counter(header.labels[column] for column in columns)
+    found: dict[int, int | None] = {}
     previous = None
     for column in columns:
         label = header.labels[column]
-        if column in body.texts:
-            suffixed = QUALITY_SUFFIX.fullmatch(folded(label))
-            owner = stems.get(suffixed["stem"]) if suffixed else None
-            general = role_of(label) == Role.QUALITY or column == asked
-            if owner is None and general and (paired or counts[label] > 1 or re.search(r"\d", label)):
-                owner = previous
-            if (owner in tags and owner != column) or general:
-                sure = column == asked or (
-                    owner is not None and bool(options.good_quality or _SURELY_QUALITY.search(folded(label)))
-                )
-                targets = [other for other in tags if other != column] if owner is None else [owner]
-                left = _with_quality(body, header, column, targets, rows, sure, owner, options, notes)
-                if left is not None:
-                    rows = left
-                    del tags[column]
-                    continue
-            if previous in tags and previous is not None and _holds_units(body, label, column):
-                known = rows[~np.isnan(body.numbers(previous).values[rows])]
-                unit, kept = one_unit(tags[previous].name, body.texts[column].gather(known), options, notes)
-                body.void(previous, known[~kept])
-                tags[previous] = replace(tags[previous], unit=unit)
-                del tags[column]
-                continue
-        previous = previous if body.is_text(column) and previous is not None and not paired else column
-    notes += [note for column in tags if (note := header.headings[column].renaming) and not paired]
-    return Group(list(tags.values()), rows, 0, columns)
+        suffixed = QUALITY_SUFFIX.fullmatch(folded(label))
+        if suffixed and stems.get(suffixed["stem"], column) != column:
+            found[column] = stems[suffixed["stem"]]
+        elif role_of(label) == Role.QUALITY:
+            found[column] = previous if paired or counts[label] > 1 or re.search(r"\d", label) else None
+        elif role_of(label) != Role.UNIT:
+            previous = column
+    if (
+        options.quality_column is not None
+        and (asked := column_named(header, options.quality_column, "quality column")) in columns
+    ):
+        found.setdefault(asked, None)
+    return found
 
 
 def named_after_time(group: Group, body: Body, header: Header, source: Source) -> Group:
@@ -158,16 +164,22 @@ def _with_quality(
     body: Body,
     header: Header,
     column: int,
+    owner: int | None,
     targets: list[int],
     rows: Indices,
-    sure: bool,
-    owner: int | None,
     options: ReadOptions,
     notes: list[Note],
 ) -> Indices | None:
-    """None if the column is a tag after all: `Status` may be a pump's, and `Quality` a wine's."""
+    """The rows that remain; None if the column is a tag after all, such as a pump's status or a wine's quality."""
     name, cells = header.names[column], body.texts[column]
-    if not sure and not speaks_of_quality(cells) and not (options.good_quality and owner is None):
+    roles = [role_of(header.labels[target]) for target in targets[:2]]
+    of_one_value = owner is not None or roles in ([Role.VALUE], [Role.RESULT])
+    sure = (
+        bool(options.good_quality or options.quality_column)
+        or (of_one_value and bool(_SURELY_QUALITY.search(folded(header.labels[column]))))
+        or (owner is None and body.is_text(column) and Role.SAMPLE_TIME in map(role_of, header.labels))
+    )
+    if not sure and not speaks_of_quality(cells, labelled=True):
         return None
     quality = judge(name, cells, rows, headers=header.labels, good=options.good_quality, lab=owner is None)
     if quality is None:
@@ -180,6 +192,8 @@ def _with_quality(
 
 
 def _holds_units(body: Body, label: str, column: int) -> bool:
-    if role_of(label) != Role.UNIT and not folded(label).endswith(("unit", "units", "uom")):
+    if not body.is_text(column) or (
+        role_of(label) != Role.UNIT and not folded(label).endswith(("unit", "units", "uom"))
+    ):
         return False
     return mostly(np.array([is_unit(text) for text in body.texts[column].drop_nulls().unique().head(20)]))

@@ -77,7 +77,9 @@ def find_sources(
     }
     for column, label in enumerate(labels):
         named = column == wanted or role_of(label) in TIME_ROLES
-        if column not in dates | clocks and (named or (column == 0 and not dates)):
+        if column not in dates | clocks and (
+            named or (not dates and (column == 0 or (not label and column < 3)))
+        ):
             source = _numeric_source(column, label, sample[column], named)
             sources += [source] if source else []
     if not sources and {"year", "month", "day"} <= parts.keys():
@@ -116,7 +118,7 @@ def _unknown_forms(labels: Sequence[str], sample: Sequence[pl.Series]) -> set[in
         for column, label in enumerate(labels)
         if role_of(label) in TIME_ROLES
         and mostly(
-            matching(sample[column], r"\d\d\D+\d+\D+\d|^(19|20)\d\d-\d\d$")
+            matching(sample[column], r"\d\D+\d+\D+\d|\d\D{3,}\d\d|^(19|20)\d\d-\d\d$")
             & np.isnan(any_number(sample[column]))
         )
         and not mostly(matching(sample[column], r"^[\d:.,]+$|^\d+ days? "))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from softsense.tables.arrays import Floats, Indices, mask, matching
 from softsense.tables.options import DecimalMark
-from softsense.tables.vocabulary import is_unit
+from softsense.tables.vocabulary import is_status, is_unit
 
 _SPACERS = "' \u00a0\u202f\u2009\u2019"
 LIKE_A_NUMBER = (
@@ -107,7 +107,7 @@ def _notations(texts: pl.Series, mark: DecimalMark) -> tuple[Floats, NDArray[np.
 
     suffix = parts["suffix"]
     flagged, below = matching(suffix, _FLAG), matching(parts["limit"], "[<≤]")
-    units = [text for text in suffix.drop_nulls().unique().head(1000) if is_unit(text)]
+    units = [text for text in suffix.drop_nulls().unique().head(1000) if _may_be_unit(text)]
     with_unit = mask(suffix.is_in(units)) & ~flagged
     readable = np.isfinite(values) & (mask(suffix.is_null()) | flagged | with_unit)
     tests = {
@@ -121,6 +121,12 @@ def _notations(texts: pl.Series, mark: DecimalMark) -> tuple[Floats, NDArray[np.
     }
     kinds = np.select(list(tests.values()), list(tests), Kind.PLAIN).astype(np.uint8)
     return np.where(readable, values, np.nan), kinds
+
+
+def _may_be_unit(suffix: str) -> bool:
+    return is_unit(suffix) or (
+        suffix.replace("/", "").isalpha() and 1 < len(suffix) < 12 and not is_status(suffix)
+    )
 
 
 def _tidy(texts: pl.Series) -> pl.Series:

@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from softsense.errors import Invalid
-from softsense.tables.arrays import Indices, Mask, distinct
+from softsense.tables.arrays import Indices, Mask, distinct, mask, mostly
 from softsense.tables.vocabulary import BAD_STATUS, CANCELLED, GOOD_STATUS, STATES, folded
 from softsense.tables.wording import listed, quoted
 
+_MOST_CODES = 30
 _OPC_GOOD = 0xC0
 _OPC_UA_DOUBTFUL = 0x4000_0000
 
@@ -36,11 +37,7 @@ def judge(
     counts = np.bincount(codes[rows], minlength=len(texts))
     seen = [texts[place] for place in np.argsort(-counts, kind="stable") if counts[place]]
     lab = lab and not any(folded(text).startswith("good") or _code(text) is not None for text in seen)
-    if good:
-        wanted = set(map(_key, good))
-        is_good: Callable[[str], bool] | None = lambda text: not text or bool({"all", _key(text)} & wanted)  # noqa: E731
-    else:
-        is_good = _rule(folded(name), seen, set(map(folded, headers)), lab)
+    is_good = _given_rule(good) if good else _rule(folded(name), seen, set(map(folded, headers)), lab)
     if is_good is None:
         return None
     bad = ~np.array([is_good(text) for text in texts])
@@ -50,25 +47,29 @@ def judge(
 def unknown_codes(name: str, cells: pl.Series) -> Invalid:
     return Invalid(
         f"The column {quoted(name)} has the quality codes {listed(distinct(cells.drop_nulls())[0])}, and the "
-        "file does not show which are good: OPC uses 192, WinCC 1 and IP.21 0. "
+        "file does not show which are good, since systems disagree. "
         "Set `good_quality` to each code to keep, or to `all`."
     )
 
 
-def speaks_of_quality(cells: pl.Series) -> bool:
-    """Whether the cells themselves are unmistakably quality codes."""
-    texts = cells.drop_nulls().unique().head(40).to_list()
+def speaks_of_quality(cells: pl.Series, labelled: bool) -> bool:
+    """Whether the cells are unmistakably quality codes. Less proof is needed under a header such as `Status`."""
+    texts = cells.drop_nulls().unique().head(_MOST_CODES + 1).to_list()
+    if len(texts) > _MOST_CODES:
+        return False
     codes = [_code(text) for text in texts]
-    opc = (
-        _OPC_GOOD in codes and all(code is not None and 0 <= code < 256 for code in codes) and len(codes) < 12
-    )
-    words = [key for key in map(folded, texts) if 1 < len(key) < 20]
-    few = len(texts) < 12 and 2 * cells.null_count() < len(cells)
-    return (
-        opc
-        or (few and any(GOOD_STATUS.fullmatch(key) for key in words))
-        or any(CANCELLED.fullmatch(key) for key in words)
-    )
+    if _OPC_GOOD in codes:
+        return all(code is not None and 0 <= code < 256 for code in codes)
+    words = {text: folded(text) for text in texts if len(text) > 1}
+    good = [text for text, key in words.items() if GOOD_STATUS.fullmatch(key)]
+    if labelled:
+        return bool(good) or any(CANCELLED.fullmatch(key) or key == "bad" for key in words.values())
+    return mostly(mask(cells.is_in(good)))
+
+
+def _given_rule(good: Sequence[str]) -> Callable[[str], bool]:
+    wanted = set(map(_key, good))
+    return lambda text: not text or "all" in wanted or _key(text) in wanted
 
 
 def _rule(header: str, seen: list[str], headers: set[str], lab: bool) -> Callable[[str], bool] | None:
@@ -83,6 +84,11 @@ def _rule(header: str, seen: list[str], headers: set[str], lab: bool) -> Callabl
         is_good = _code_rule(header, codes, headers)
         return is_good and (lambda text: not text or ((code := _code(text)) is not None and is_good(code)))
     if lab:
+        # C is complete or cancelled, and R released or rejected. Beside X for cancelled, they are
+        # complete and rejected.
+        letters = set(map(folded, filled))
+        if letters & {"c", "r"} and "x" not in letters:
+            return (lambda text: True) if len(letters) == 1 else None
         # A result that failed its specification is a true result.
         return lambda text: not (CANCELLED.fullmatch(folded(text)) or folded(text).startswith("bad"))
 

@@ -42,8 +42,8 @@ def main() -> None:
         if sheet.width * sheet.height <= request["max_cells"]:
             for row in sheet.to_python(preserve_errors=True):
                 for cell in row:
-                    if type(cell) in (float, int):
-                        numbers.append(cell)  # type: ignore[arg-type]
+                    if isinstance(cell, float | int) and not isinstance(cell, bool):
+                        numbers.append(cell)
                         continue
                     if cell != "":
                         places.append(len(numbers))

@@ -1,0 +1,70 @@
+"""What a column's cells say about its part in a long layout, where its header says nothing."""
+
+import numpy as np
+import polars as pl
+
+from softsense.tables.arrays import Indices, Times
+from softsense.tables.layout.body import Body
+from softsense.tables.layout.header import Header
+from softsense.tables.values.quality import speaks_of_quality
+from softsense.tables.vocabulary import is_tag_like
+
+_MOST_CODES = 8
+_SAMPLE_ROWS = 200_000
+
+
+def has_numbers(body: Body, column: int, share: float = 0) -> bool:
+    return bool((~np.isnan(body.numbers(column).values)).sum() > share * body.holds(column).sum())
+
+
+def are_codes(body: Body, header: Header, column: int, rows: Indices) -> bool:
+    """Whether a second column of numbers, under a header that says nothing, is the first one's quality."""
+    codes = body.cells(column, rows[:_SAMPLE_ROWS]).drop_nulls().unique()
+    whole = len(codes) <= _MOST_CODES and bool(codes.str.contains(r"^-?\d+(\.0)?$").all())
+    return whole and (not header.named or speaks_of_quality(codes, labelled=False))
+
+
+def lists_tags(body: Body, column: int, strictly: bool) -> bool:
+    cells = body.texts[column].drop_nulls()
+    names = cells.unique()
+    return 2 * len(names) <= len(cells) and (not strictly or all(map(is_tag_like, names.head(20))))
+
+
+def parts_series(
+    body: Body, keys: list[int], column: int, value: int, single: bool, rows: Indices, times: Times
+) -> bool:
+    """Whether a column under an unknown header tells series apart, going by its cells.
+
+    It does if it explains why times repeat, or if its labels take turns and each has a level of its own.
+    """
+    rows = rows[np.argsort(times[rows], kind="stable")[:_SAMPLE_ROWS]]
+    frame = pl.DataFrame(
+        {
+            "series": body.fingerprints(keys, rows) if keys else np.zeros(len(rows)),
+            "label": body.texts[column].gather(rows),
+            "time": times[rows],
+            "value": pl.Series(body.numbers(value).values[rows], nan_to_null=True),
+        }
+    ).drop_nulls("label")
+    count, before, after = len(frame), frame.n_unique(["series"]), frame.n_unique(["series", "label"])
+    if 2 * count < len(rows) or after == before or 2 * after > count:
+        return False
+    repeats = count - frame.n_unique(["series", "time"])
+    left = count - frame.n_unique(["series", "label", "time"])
+    # Dates repeat for ordinary reasons, such as two shifts a day.
+    dates_only = (frame["time"] == frame["time"].dt.truncate("1d")).all()
+    if repeats >= max(2, count / 10) and left <= repeats / 5 and (single or not dates_only):
+        return True
+    label, number = pl.col("label"), pl.col("value")
+    shares = (
+        frame.with_columns(within=number - number.mean().over("series", "label"))
+        .group_by("series")
+        .agg(
+            turns=(label != label.shift()).mean(),
+            unexplained=pl.col("within").var() / number.var(),
+            labels=label.n_unique(),
+        )
+        .filter(pl.col("labels") > 1)
+    )
+    apart = ((shares["turns"] > 0.1) & (shares["unexplained"] < 0.2)).fill_null(False)
+    return single and 3 * after <= count and 2 * int(apart.sum()) > len(apart)
