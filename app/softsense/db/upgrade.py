@@ -34,6 +34,8 @@ def _sqlite_alone(db: Database) -> Iterator[Connection]:
         # Neither setting can change inside a transaction. With keys on, rebuilding a table to alter it
         # would delete its child rows.
         cursor = connection.connection.cursor()
+        # Uploads are stored several times faster in large pages. Only a new file takes the setting.
+        cursor.execute("PRAGMA page_size = 32768")
         cursor.execute("PRAGMA journal_mode = WAL")
         cursor.execute("PRAGMA foreign_keys = OFF")
         try:
