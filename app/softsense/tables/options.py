@@ -70,7 +70,7 @@ class ReadOptions(BaseModel):
     keep: tuple[Text, ...] = Field(
         default=(), description="Numbers that look like stand-ins but are real, such as -200, or `all`."
     )
-    lab_notation: Literal["number", "half", "missing"] = Field(
-        default="number",
-        description="<0.5 and 58.1H are read as the number written, with half of a `<` limit, or as missing.",
+    lab_notation: Literal["number", "half", "missing"] | None = Field(
+        default=None,
+        description="How to read `<0.5` and `58.1H`. Default: `number`. `half` halves a `<` limit.",
     )

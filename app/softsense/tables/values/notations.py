@@ -76,7 +76,7 @@ def settle_notations(
             "lab_notation",
             lab,
             "a limit or a flag",
-            f"{_LAB_READINGS[options.lab_notation]}. See `lab_notation`",
+            f"{_LAB_READINGS[options.lab_notation or 'number']}. See `lab_notation`",
         )
 
         text = kinds == Kind.TEXT
