@@ -15,7 +15,7 @@ from softsense.services.preparation import prepare
 from softsense.tables import write_csv
 from tests.harness import Service
 
-PAPER_JOB = {"target": TARGET, "hidden": [10], "test_rows": 76}
+PAPER_JOB = {"target": TARGET, "method": "marquardt", "hidden": [10], "test_rows": 76}
 # The cheapest iterations there are, so the most history for each second of training.
 BUSY_JOB = PAPER_JOB | {
     "method": "gdr",

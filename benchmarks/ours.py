@@ -7,7 +7,8 @@ from typing import Any
 from softsense.core.arrays import Vector
 from softsense.core.examples import Examples
 from softsense.core.fit import Fitted, fit
-from softsense.core.plan import Recipe, make_plan
+from softsense.core.plan import make_plan
+from softsense.core.recipe import Recipe
 from softsense.core.split import SplitRule
 from softsense.core.training import Record, Watch
 
@@ -20,6 +21,7 @@ def train(
     """The target is the column `y`."""
     watch = Watch(clock=clock)
     plan = make_plan(
-        Examples.of_columns(columns, "y"), Recipe(**{"split": ALL_ROWS, "weight_decay": 0} | recipe)
+        Examples.of_columns(columns, "y"),
+        Recipe(**{"method": "marquardt", "split": ALL_ROWS, "weight_decay": 0} | recipe),
     )
     return fit(plan, watch), watch.history

@@ -23,8 +23,9 @@ def evolve(case: Case, generations: int, goal: float, reach: float, seed: int) -
     *inputs, target = case.training.T
     signal = input_signal(model.scales, inputs, len(target))
     scaled = model.target_scale.apply(target)
-    problem, total = NetworkProblem(model.network, signal, scaled), len(scaled) * scaled.var()
-    history = [(problem.errors(model.weights[None])[0] / total, 0.0)]
+    [start] = model.regressor.ensembles
+    problem, total = NetworkProblem(start.network, signal, scaled), len(scaled) * scaled.var()
+    history = [(problem.errors(start.weights[0][None])[0] / total, 0.0)]
 
     def record(intermediate_result: OptimizeResult) -> bool:
         history.append((intermediate_result.fun / total, thread_time() - began))
@@ -33,8 +34,8 @@ def evolve(case: Case, generations: int, goal: float, reach: float, seed: int) -
     began = thread_time()
     differential_evolution(
         lambda members: problem.errors(members.T),
-        [(weight - reach, weight + reach) for weight in model.weights],
-        x0=model.weights,
+        [(weight - reach, weight + reach) for weight in start.weights[0]],
+        x0=start.weights[0],
         maxiter=generations,
         popsize=MEMBERS_PER_WEIGHT,
         tol=0,

@@ -4,10 +4,11 @@ import numpy as np
 
 from softsense.core.examples import Examples
 from softsense.core.fit import fit
-from softsense.core.plan import Recipe, make_plan
-from softsense.core.solvers import METHODS
+from softsense.core.plan import make_plan
+from softsense.core.recipe import Recipe
 from softsense.core.split import SplitRule
 from softsense.core.training import Watch
+from softsense.services.methods import EVERY
 
 ALL_ROWS = SplitRule(test_fraction=0, validation_fraction=0)
 
@@ -21,9 +22,17 @@ def curved(rows=200, noise=0.05, seed=0):
 
 def run(columns, watch=None, method="marquardt", options=None, **recipe):
     watch = watch or Watch()
-    recipe = Recipe(method, METHODS[method].options(**options or {}), **recipe)
+    recipe = Recipe(method, EVERY[method].options(**options or {}), **recipe)
     plan = make_plan(Examples.of_columns(columns, "y"), recipe)
     return fit(plan, watch), watch.history
+
+
+def weights(fitted):
+    return fitted.model.estimator.regressor.ensembles[0].weights[0]
+
+
+def first_weights(fitted):
+    return fitted.model.estimator.regressor.ensembles[0].network.first_weights(np.random.default_rng(0))
 
 
 def train_errors(history):

@@ -6,7 +6,7 @@ import pytest
 from softsense.core import model_file
 from softsense.core.errors import Untrainable
 from softsense.core.split import SplitRule
-from tests.core.plants import ALL_ROWS, curved, run
+from tests.core.plants import ALL_ROWS, curved, run, weights
 
 
 def test_test_rows_touch_nothing():
@@ -24,27 +24,25 @@ def test_scaling_comes_from_the_training_rows_alone():
 
 def test_validation_rows_stop_training_and_choose_the_weights():
     fitted, history = run(curved(60, noise=0.5), hidden=(10,), weight_decay=0)
-    assert fitted.outcome.stop == "early_stopping"
-    assert fitted.outcome.iteration == np.argmin([record.validation_rmse for record in history])
+    assert fitted.lesson.stop == "early_stopping"
+    assert fitted.lesson.iteration == np.argmin([record.validation_rmse for record in history])
 
 
 def test_as_published_validation_rows_neither_stop_nor_choose():
     fitted, history = run(curved(60, noise=0.5), published=True, max_iterations=40)
-    assert (fitted.outcome.stop, fitted.outcome.iteration) == ("max_iterations", 40)
+    assert (fitted.lesson.stop, fitted.lesson.iteration) == ("max_iterations", 40)
     assert np.argmin([record.validation_rmse for record in history]) < 20
 
 
 def test_decay_shrinks_the_weights():
-    free, held = (
-        run(curved(), weight_decay=decay, split=ALL_ROWS)[0].model.estimator.weights for decay in (0, 1)
-    )
+    free, held = (weights(run(curved(), weight_decay=decay, split=ALL_ROWS)[0]) for decay in (0, 1))
     assert held @ held < free @ free / 2
 
 
 def test_a_deadline_ends_the_run_with_its_best_weights():
     fitted, _ = run(curved(), method="gdr", max_seconds=0.05, max_iterations=10**9, split=ALL_ROWS)
-    assert fitted.outcome.stop == "max_seconds"
-    assert np.isfinite(fitted.model.estimator.weights).all()
+    assert fitted.lesson.stop == "max_seconds"
+    assert np.isfinite(weights(fitted)).all()
 
 
 def test_units_do_not_change_the_model():
@@ -108,5 +106,5 @@ def test_a_long_history_thins_out_but_keeps_its_end():
 
 def test_a_run_that_reaches_its_target_error_keeps_those_weights():
     fitted, _ = run(curved(60, noise=0.5), hidden=(10,), weight_decay=0, target_rmse=2.0)
-    assert fitted.outcome.stop == "target_rmse"
+    assert fitted.lesson.stop == "target_rmse"
     assert fitted.metrics["train"].rmse <= 2.0

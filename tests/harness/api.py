@@ -79,8 +79,8 @@ class Api(httpx.Client):
         return self.train()
 
     def post_job(self, dataset=None, target="rvp", **fields):
-        """The raw response, for tests of refusals."""
-        request = {"dataset_id": (dataset or self.dataset)["id"], "target": target, **fields}
+        """The raw response, for tests of refusals. The method is the quickest, unless a test names one."""
+        request = {"dataset_id": (dataset or self.dataset)["id"], "target": target, "method": "marquardt", **fields}
         return self.post("/jobs", json=request)
 
     def submit(self, dataset=None, target="rvp", **fields):

@@ -21,4 +21,6 @@ def dataset(db):
 
 @pytest.fixture
 def job(db, queue, dataset):
-    return jobs.create(db, queue, JobRequest(dataset_id=dataset.id, target="rvp", max_iterations=3))
+    return jobs.create(
+        db, queue, JobRequest(dataset_id=dataset.id, target="rvp", method="marquardt", max_iterations=3)
+    )

@@ -16,7 +16,8 @@ LONG, EXPIRED = timedelta(hours=1), timedelta(seconds=-1)
 
 
 def finish(attempt):
-    attempt.succeed(fit(prepare(attempt.db, attempt.job.request).plan, attempt.watch))
+    plan = prepare(attempt.db, attempt.job.request).plan
+    attempt.succeed(models.new_row(attempt.job, plan, fit(plan, attempt.watch)))
 
 
 def test_of_workers_that_claim_together_one_gets_the_job(db, job):

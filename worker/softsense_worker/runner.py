@@ -10,8 +10,10 @@ from sqlalchemy.exc import OperationalError
 
 from softsense.core.errors import Untrainable
 from softsense.core.fit import fit
+from softsense.core.training import Interrupted
 from softsense.db import Database
 from softsense.errors import SoftsenseError
+from softsense.services import models
 from softsense.services.attempts import Attempt, claim
 from softsense.services.preparation import prepare
 
@@ -31,8 +33,11 @@ class Runner:
             return
         try:
             with _heartbeat(attempt):
-                fitted = fit(prepare(self._db, attempt.job.request).plan, attempt.watch)
-            attempt.succeed(fitted)
+                plan = prepare(self._db, attempt.job.request).plan
+                model = models.new_row(attempt.job, plan, fit(plan, attempt.watch))
+            attempt.succeed(model)
+        except Interrupted:
+            log.info("Job %s was cancelled, or given to another worker", job_id)
         except OperationalError as error:
             log.warning("Lost the database; job %s will run again when its lease ends: %s", job_id, error)
         except (SoftsenseError, Untrainable) as error:

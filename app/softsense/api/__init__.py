@@ -7,7 +7,18 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from softsense.api import comparisons, datasets, health, jobs, methods, models, problems, trends, uploads
+from softsense.api import (
+    comparisons,
+    datasets,
+    health,
+    jobs,
+    methods,
+    models,
+    predictions,
+    problems,
+    trends,
+    uploads,
+)
 from softsense.api.context import Context
 from softsense.api.same_site import SameSite
 from softsense.services.sweeper import sweeping
@@ -39,6 +50,6 @@ def create_app(context: Context, *, loopback: bool) -> FastAPI:
     app.add_middleware(SameSite, hosts=context.settings.allowed_hosts, loopback=loopback)
     problems.install(app)
     app.include_router(health.router)
-    for resource in (uploads, datasets, trends, jobs, models, comparisons, methods):
+    for resource in (uploads, datasets, trends, jobs, models, predictions, comparisons, methods):
         app.include_router(resource.router, prefix="/api/v1", responses=problems.DOCUMENTED)
     return app

@@ -1,38 +1,95 @@
-"""From features in engineering units to the target's."""
+"""From features in engineering units to an estimate of the target, with its 95% interval."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
-from softsense.core.arrays import Floats, Matrix, Vector
-from softsense.core.network import Network
-from softsense.core.scaling import Scale
+from softsense.core.arrays import Matrix, Vector
+from softsense.core.novelty import Novelty
+from softsense.core.regressor import Regressor, with_ones
+from softsense.core.scaling import Scale, bounded_exp
 
 BLOCK_ROWS = 4096
+COVERAGE = 0.95
+# With fewer errors than this, their own 95th percentile is too rough, and they are taken to be normal.
+MIN_ERRORS_TO_COUNT = 200
+# The interval's variance grows by this share for each unit of novelty.
+WIDENING = 0.3
+SIDES = np.array([[0.0], [-1.0], [1.0]])
+
+
+class Estimates(NamedTuple):
+    values: Vector
+    lower: Vector
+    upper: Vector
+    novelty: Vector
 
 
 @dataclass(frozen=True)
 class Estimator:
     scales: tuple[Scale, ...]
     target_scale: Scale
-    network: Network
-    weights: Vector
+    regressor: Regressor
+    novelty: Novelty
+    log_top: float | None = None
+    """If the regressor gives the target's logarithm, the highest in training."""
+    hedge: Vector | None = None
+    """A plane that takes over from the regressor as novelty grows past `hedge_from`."""
+    hedge_from: float = 1.0
+    half_width: float = 0.0
+    """Of the interval at no novelty, in the target's unit or that of its logarithm."""
 
-    def estimate(self, features: Matrix) -> Vector:
-        """Estimates (rows,) from features (features, rows), whatever their status."""
-        offsets, divisors, layers = self._prepared
-        estimates = np.empty(features.shape[1])
+    def estimate(self, features: Matrix) -> Estimates:
+        """From features (features, rows), whatever their status."""
+        blocks = []
         with np.errstate(all="ignore"):
-            for block in (slice(start, start + BLOCK_ROWS) for start in range(0, len(estimates), BLOCK_ROWS)):
-                signal = np.ones((len(offsets) + 1, len(estimates[block])))
-                signal[:-1] = (features[:, block] - offsets) / divisors
-                estimates[block] = self.target_scale.restore(self.network.forward(layers, signal)[0])
-        return estimates
+            for scaled, novelty in self._scaled(features):
+                values = self.target_scale.restore(scaled) + SIDES * (self.half_width * _widening(novelty))
+                blocks.append(
+                    (*(values if self.log_top is None else bounded_exp(values, self.log_top)), novelty)
+                )
+        return Estimates(*(blocks[0] if len(blocks) == 1 else map(np.concatenate, zip(*blocks, strict=True))))
+
+    def standardise(self, features: Matrix) -> Matrix:
+        offsets, divisors = self._standard
+        return (features - offsets) / divisors
+
+    def misses(self, features: Matrix, estimates: Vector, actual: Vector) -> Vector:
+        """For each row, the half width that would just have covered it."""
+        with np.errstate(all="ignore"):
+            errors = estimates - actual if self.log_top is None else np.log(estimates / actual)
+        misses = np.abs(errors) / _widening(self.novelty(self.standardise(features)))
+        return np.asarray(misses[np.isfinite(misses)])
+
+    def calibrated(self, misses: Vector) -> "Estimator":
+        """With the interval that covers 95% of these misses, which must be from rows that it did not see."""
+        if len(misses) >= MIN_ERRORS_TO_COUNT:
+            return replace(self, half_width=float(np.quantile(misses, COVERAGE * (1 + 1 / len(misses)))))
+        return replace(
+            self, half_width=float(stdtrit(len(misses), (1 + COVERAGE) / 2) * np.mean(misses**2) ** 0.5)
+        )
+
+    def _scaled(self, features: Matrix) -> Iterator[tuple[Vector, Vector]]:
+        for start in range(0, max(1, features.shape[1]), BLOCK_ROWS):
+            signal = with_ones(z := self.standardise(features[:, start : start + BLOCK_ROWS]))
+            scaled, novelty = self.regressor(signal), self.novelty(z)
+            if self.hedge is not None:
+                scaled = hedged(scaled, self.hedge @ signal, novelty, self.hedge_from)
+            yield scaled, novelty
 
     @cached_property
-    def _prepared(self) -> tuple[Matrix, Matrix, list[Floats]]:
-        offsets, divisors = np.array([(scale.offset, scale.spread or np.inf) for scale in self.scales]).T[
-            ..., None
-        ]
-        return offsets, divisors, self.network.layers(self.weights)
+    def _standard(self) -> tuple[Matrix, Matrix]:
+        offsets, divisors = np.array([(s.offset, s.spread or np.inf) for s in self.scales]).T[..., None]
+        return offsets, divisors
+
+
+def hedged(curved: Vector, plane: Vector, novelty: Vector, start: float) -> Vector:
+    return plane + (curved - plane) * (start / np.maximum(novelty, start))
+
+
+def _widening(novelty: Vector) -> Vector:
+    return np.sqrt(1 + WIDENING * novelty)

@@ -3,8 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from softsense.core.arrays import Vector
-from softsense.core.features import Feature, FeatureSet, History
+import numpy as np
+
+from softsense.core.arrays import Matrix, Rows, Vector
+from softsense.core.estimator import BLOCK_ROWS, Estimates, Estimator
+from softsense.core.features import Feature, FeatureSet, History, Mask
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,10 @@ class Examples:
     """None if nothing says how the rows lie in time."""
     labs: bool = False
     """The rows are sparse samples against denser tags."""
+    named: bool = False
+    """The user named the inputs, so none is to be left out for giving the target away."""
+    target_place: int | None = None
+    """How many of the inputs come before the target in their file, if it is in that file."""
     units: Mapping[str, str | None] = field(default_factory=dict)
     left_out: Mapping[str, int] = field(default_factory=dict)
     """How many rows are not to be used, by a phrase that says what they do."""
@@ -31,6 +38,20 @@ class Examples:
         return cls(
             target, columns[target], columns, FeatureSet(undelayed([n for n in columns if n != target]))
         )
+
+    def compute(self, features: FeatureSet, rows: Rows) -> tuple[list[Vector], Mask]:
+        present = {tag: self.present[tag][rows] for tag in features.tags}
+        return features.compute(present, self.history and self.history.take(rows))
+
+    def features(self, features: FeatureSet, rows: Rows) -> Matrix:
+        return np.array(self.compute(features, rows)[0])
+
+    def estimate(self, features: FeatureSet, estimator: Estimator, rows: Rows) -> tuple[Rows, Estimates]:
+        """Those of the rows that can be estimated, and their estimates."""
+        blocks = np.array_split(rows, 1 + len(rows) // BLOCK_ROWS)
+        found = np.hstack([estimator.estimate(self.features(features, block)) for block in blocks])
+        known = np.isfinite(found[0])
+        return rows[known], Estimates(*found[:, known])
 
     @property
     def sources(self) -> list[str]:

@@ -1,92 +1,99 @@
-"""Carrying out a plan: scale, train, and score the model through its own prediction code."""
+"""Carrying out a plan: learn from the training rows, score on the test rows, and perhaps fit again on all."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from softsense.core import baselines, network_fit
 from softsense.core.arrays import Rows, Vector
-from softsense.core.errors import Untrainable
-from softsense.core.estimator import BLOCK_ROWS, Estimator
+from softsense.core.estimator import Estimates
+from softsense.core.lesson import Learnt, Lesson
 from softsense.core.metrics import Metrics, score
 from softsense.core.model import Model
-from softsense.core.network_problem import NetworkProblem
-from softsense.core.plan import Plan
-from softsense.core.problem import Objective
-from softsense.core.scaling import Scale, input_signal
-from softsense.core.solvers import METHODS
-from softsense.core.solvers.base import Stop
+from softsense.core.plan import Plan, thinned
+from softsense.core.search import SEARCHES, distrust, run
+from softsense.core.series import HOUR, SECOND, counted_times, spacing
 from softsense.core.tag import Tag
-from softsense.core.training import Outcome, Watch, train
+from softsense.core.training import Watch
+from softsense.core.verdict import Verdict, judge
 
 MIN_TRAIN_R2 = 0.05
+# Results this far apart come from a lab, even where each has its own row of tags.
+LAB_SPACING = 4 * HOUR
 
 
 @dataclass(frozen=True)
 class Fitted:
     model: Model
-    outcome: Outcome
+    lesson: Lesson
     metrics: dict[str, Metrics]
+    verdict: Verdict
+    estimates: dict[str, tuple[Rows, Estimates]]
+    """For each part of the split. These, the metrics and the verdict are from before any refit."""
 
 
 def fit(plan: Plan, watch: Watch) -> Fitted:
-    examples, rows = plan.examples, plan.split.train
-    scales = tuple(Scale.standard(column[rows]) for column in plan.columns)
-    target_scale = Scale.for_target(examples.actual[rows], plan.network.output)
-    outcome = _train(plan, scales, target_scale, watch)
-    if outcome.stop is Stop.DIVERGED and outcome.iteration == 0:
-        raise Untrainable(
-            f"{plan.recipe.method} diverged without improving on its first weights. "
-            "Lower the step size in `options`, such as `learning_rate`, or leave it at its default."
-        )
-    estimator = Estimator(scales, target_scale, plan.network, outcome.weights)
-    metrics = {part: _score(estimator, plan, rows) for part, rows in vars(plan.split).items()}
+    examples, split = plan.examples, plan.split
+    lesson = (run.learn if plan.recipe.method in SEARCHES else network_fit.learn)(plan, watch)
+    learnt, misses = lesson.learnt, lesson.misses
+    estimator = learnt.estimator.calibrated(misses)
+
+    parts = {part: examples.estimate(learnt.features, estimator, rows) for part, rows in vars(split).items()}
+    metrics = {part: score(found.values, examples.actual[rows]) for part, (rows, found) in parts.items()}
+    skilled = lesson.iteration > 0 and ((lesson.cross_validation or metrics["train"]).r2 or 0) >= MIN_TRAIN_R2
+    test_rows, test = parts["test"]
+    actual = examples.actual[test_rows]
+    in_order = plan.recipe.split.order == "time"
+    verdict = judge(test.values, actual, _rivals(plan, test_rows), in_order=in_order, learnt=skilled)
+
+    if plan.recipe.refit and len(split.validation) + len(split.test):
+        trusted = ~distrust.wild(test.values - actual) & ~distrust.stopped(plan, test_rows)
+        features = examples.features(learnt.features, test_rows[trusted])
+        misses = np.r_[misses, estimator.misses(features, test.values[trusted], actual[trusted])]
+        learnt = lesson.again(np.sort(np.r_[learnt.rows, split.validation, test_rows[trusted]]))
+    return Fitted(_model(plan, learnt, misses, skilled), lesson, metrics, verdict, parts)
+
+
+def _model(plan: Plan, learnt: Learnt, misses: Vector, skilled: bool) -> Model:
+    examples, features, rows = plan.examples, learnt.features, learnt.rows
 
     def seen(name: str, values: Vector) -> Tag:
-        return Tag.seen(name, examples.units.get(name), values[rows])
+        return Tag.seen(name, examples.units.get(name), values[~np.isnan(values)])
 
-    model = Model(
-        seen(examples.target, examples.actual),
-        tuple(seen(tag, examples.present[tag]) for tag in examples.inputs.tags),
-        examples.inputs,
-        tuple(map(seen, examples.sources, plan.columns)),
-        estimator,
-        untrained=outcome.iteration == 0 or (metrics["train"].r2 or 0) < MIN_TRAIN_R2,
+    columns = (
+        (column[rows] for column in plan.columns)
+        if features is examples.inputs
+        else examples.features(features, rows)
     )
-    return Fitted(model, outcome, metrics)
-
-
-def _train(plan: Plan, scales: tuple[Scale, ...], target_scale: Scale, watch: Watch) -> Outcome:
-    recipe, method, actual = plan.recipe, METHODS[plan.recipe.method], plan.examples.actual
-
-    def problem(rows: Rows, shortcuts: bool) -> NetworkProblem:
-        signal = input_signal(scales, (column[rows] for column in plan.columns), len(rows))
-        scaled = target_scale.apply(actual[rows])
-        return NetworkProblem(plan.network, signal, scaled, shortcuts=shortcuts, checkpoint=watch.checkpoint)
-
-    validation = problem(plan.split.validation, shortcuts=False)
-
-    def validation_rmse(weights: Vector) -> float:
-        return math.sqrt(validation.errors(weights[None])[0] / validation.rows)
-
-    # Decay is stated against a target of variance 1, and a logistic output's target has less.
-    variance = float(target_scale.apply(actual[plan.split.train]).var())
-    rng = np.random.default_rng(recipe.seed)
-    return train(
-        Objective(problem(plan.split.train, shortcuts=not recipe.published), plan.weight_decay * variance),
-        plan.network.first_weights(rng),
-        method,
-        recipe.options or method.options(),
-        plan.budget,
-        rng=rng,
-        watch=watch,
-        published=recipe.published,
-        validation_rmse=validation_rmse if validation.rows else None,
-        unit=target_scale.spread,
+    return Model(
+        seen(examples.target, examples.actual[rows]),
+        tuple(seen(tag, examples.present[tag][rows]) for tag in features.tags),
+        features,
+        tuple(
+            seen(feature.source, column) for feature, column in zip(features.features, columns, strict=True)
+        ),
+        learnt.estimator.calibrated(misses),
+        untrained=not skilled,
     )
 
 
-def _score(estimator: Estimator, plan: Plan, rows: Rows) -> Metrics:
-    blocks = np.array_split(rows, 1 + len(rows) // BLOCK_ROWS)
-    estimates = [estimator.estimate(np.array([column[b] for column in plan.columns])) for b in blocks]
-    return score(np.concatenate(estimates), plan.examples.actual[rows])
+def _rivals(plan: Plan, rows: Rows) -> dict[str, Vector]:
+    """Each baseline's estimates for these test rows."""
+    if not len(rows):
+        return {}
+    examples, actual = plan.examples, plan.examples.actual
+    known = np.sort(np.r_[plan.split.train, plan.split.validation])
+    some = thinned(known, len(plan.columns))
+    ridge = baselines.Ridge(plan.matrix(some), actual[some])
+    blocks = np.array_split(rows, 1 + len(rows) // len(some))
+    rivals = {
+        "mean": np.full(len(rows), actual[known].mean()),
+        "linear": np.concatenate([ridge(plan.matrix(block)) for block in blocks]),
+    }
+    moments = examples.history.moments if examples.history else counted_times(len(actual))
+    if plan.recipe.split.order == "time" and (examples.labs or spacing(moments) >= LAB_SPACING):
+        delay = round(plan.recipe.lab_delay_seconds * SECOND) * examples.inputs.timed
+        rivals["last_result"] = baselines.last_result(
+            moments, actual, np.flatnonzero(~np.isnan(actual)), rows, delay
+        )
+    return rivals

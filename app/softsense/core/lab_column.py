@@ -36,7 +36,7 @@ def looks_drawn(times: Ticks, values: Vector) -> bool:
     """A smooth curve is also nearly straight in short stretches, but those grow longer as the tolerance does."""
     if len(values) < MIN_SAMPLES * MIN_RUN or (np.diff(times) == 0).any():
         return False
-    tolerance = _rounding(values)
+    tolerance = last_digit(values)
     share = (times[1:-1] - times[:-2]) / (times[2:] - times[:-2])
     bends = values[1:-1] - values[:-2] - share * (values[2:] - values[:-2])
     if np.mean(np.abs(bends) <= tolerance) < 0.6:
@@ -52,7 +52,7 @@ def looks_drawn(times: Ticks, values: Vector) -> bool:
 
 def drawn_samples(times: Ticks, values: Vector) -> Rows:
     """The rows nearest to where one line meets the next, and the two ends if their lines are whole."""
-    lines = [line for line in _lines(times, values, _rounding(values)) if len(line) > 1]
+    lines = [line for line in _lines(times, values, last_digit(values)) if len(line) > 1]
     corners = []
     for before, after in pairwise(lines):
         near = np.arange((before.start + before.stop) // 2, (after.start + after.stop) // 2 + 1)
@@ -68,7 +68,7 @@ def _changes(values: Vector) -> Rows:
     return np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
 
 
-def _rounding(values: Vector) -> float:
+def last_digit(values: Vector) -> float:
     """The last digit that the file keeps, or about the precision of float32, in which historians store."""
     floor = 3e-7 * float(np.abs(values).max())
     units = (10.0**-digits for digits in range(8))

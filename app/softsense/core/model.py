@@ -13,6 +13,8 @@ from softsense.core.features import FeatureSet, History, Mask
 from softsense.core.status import Prediction, Reason
 from softsense.core.tag import Ranges, Tag
 
+MAX_BLAMED = 3
+
 
 @dataclass(frozen=True)
 class Model:
@@ -29,17 +31,25 @@ class Model:
     def predict(self, values: Matrix, history: History | None = None) -> list[Prediction]:
         """One prediction per row of values (inputs, rows), where a missing value is NaN."""
         features, short = self.features.matrix(values, history)
-        estimates = self.estimator.estimate(features)
+        estimates, lower, upper, novelty = self.estimator.estimate(features)
         predictions: list[Prediction] = [
-            {"value": value, "lower": None, "upper": None, "status": "good", "reasons": []}
-            for value in estimates.tolist()
+            {"value": value, "lower": low, "upper": high, "status": "good", "reasons": []}
+            for value, low, high in zip(estimates.tolist(), lower.tolist(), upper.tolist(), strict=True)
         ]
         for row, reason in self._doubts(values, features, short):
             status.attach(predictions[row], reason)
-        for row in np.flatnonzero(~np.isfinite(estimates)).tolist():
-            if predictions[row]["status"] != "bad":
+        for row in np.flatnonzero(~((novelty <= self.estimator.novelty.limit) & np.isfinite(upper))).tolist():
+            if predictions[row]["status"] != "bad" and not np.isfinite(upper[row]):
                 status.attach(predictions[row], status.OVERFLOW)
+            elif not predictions[row]["reasons"]:
+                for source in self._most_unusual(features[:, row : row + 1]):
+                    status.attach(predictions[row], status.unusual_combination(source))
         return predictions
+
+    def _most_unusual(self, row: Matrix) -> list[str]:
+        blame = self.estimator.novelty.blame(self.estimator.standardise(row)[:, 0])
+        blamed = (self.seen[place].name for place in np.argsort(-blame) if blame[place] >= blame.max() / 2)
+        return list(dict.fromkeys(blamed))[:MAX_BLAMED]
 
     def _doubts(self, values: Matrix, features: Matrix, short: Mask) -> Iterator[tuple[int, Reason]]:
         flagged = set()

@@ -1,22 +1,22 @@
 """From columns and wishes to a checked plan. Whatever can be known before training is refused here."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from softsense.core.arrays import Vector
+from softsense.core.arrays import Matrix, Rows, Vector
 from softsense.core.errors import Untrainable
 from softsense.core.examples import Examples
-from softsense.core.network import Activation, Network, Output
+from softsense.core.network import Network
+from softsense.core.recipe import Recipe
 from softsense.core.solvers import METHODS
-from softsense.core.solvers.base import Options
-from softsense.core.split import Split, SplitRule
-from softsense.core.training import Budget
+from softsense.core.solvers.base import Method
+from softsense.core.split import Split
 
-# Beside the summed squared error of a standardised target, so it matters less as rows are added.
-WEIGHT_DECAY = 0.2
+SAMPLE_ROWS, MIN_SAMPLE_ROWS, SAMPLE_CELLS = 5_000, 500, 1_000_000
+# A search gives a network about this many features at most.
+SEARCH_FEATURES = 32
 MIN_UNITS, MAX_UNITS = 2, 10
 ROWS_PER_WEIGHT = 3
 # Squares of larger values, or of smaller differences, leave the range of float64.
@@ -24,26 +24,8 @@ MAX_VALUE = 1e100
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """How to train. None leaves the choice to the method and the data."""
-
-    method: str = "marquardt"
-    options: Options | None = None
-    hidden: tuple[int, ...] | None = None
-    activation: Activation = "tanh"
-    output: Output = "linear"
-    seed: int = 0
-    published: bool = False
-    weight_decay: float | None = None
-    max_iterations: int | None = None
-    max_seconds: float | None = None
-    target_rmse: float | None = None
-    split: SplitRule = field(default_factory=SplitRule)
-
-
-@dataclass(frozen=True)
 class Plan:
-    """A recipe with every choice made."""
+    """A recipe, and the rows that it is to be tried on."""
 
     recipe: Recipe
     examples: Examples
@@ -51,15 +33,31 @@ class Plan:
     """Each of the examples' inputs at every row."""
     split: Split
     left_out: Mapping[str, int]
-    network: Network
-    weight_decay: float
-    budget: Budget
+
+    def matrix(self, rows: Rows) -> Matrix:
+        return np.array([column[rows] for column in self.columns])
+
+    def network(self) -> Network:
+        """The shape that a solver is to train."""
+        recipe, inputs = self.recipe, len(self.columns)
+        units = MAX_UNITS if recipe.published else len(self.split.train) // (ROWS_PER_WEIGHT * (inputs + 2))
+        return Network(
+            inputs,
+            recipe.hidden or (min(max(units, MIN_UNITS), MAX_UNITS),),
+            recipe.activation,
+            recipe.output,
+        )
+
+
+def thinned(rows: Rows, width: int) -> Rows:
+    """Enough of the rows, evenly spaced, to estimate a statistic of so many columns."""
+    return rows[:: 1 + len(rows) // min(SAMPLE_ROWS, max(SAMPLE_CELLS // width, MIN_SAMPLE_ROWS))]
 
 
 def make_plan(examples: Examples, recipe: Recipe) -> Plan:
     columns, _ = examples.inputs.compute(examples.present, examples.history)
     split, left_out = _split_usable_rows(examples, columns, recipe)
-    target, inputs, actual = examples.target, examples.sources, examples.actual[split.train]
+    target, actual = examples.target, examples.actual[split.train]
     if np.ptp(actual) < 1 / MAX_VALUE:
         raise Untrainable(
             f"The target {target!r} is constant, at {actual[0]:g}, in all "
@@ -68,27 +66,23 @@ def make_plan(examples: Examples, recipe: Recipe) -> Plan:
     if not any(np.ptp(column[split.train]) for column in columns):
         raise Untrainable("Every input is constant in the training rows. Choose inputs that vary.")
 
-    method = METHODS[recipe.method]
-    units = MAX_UNITS if recipe.published else len(split.train) // (ROWS_PER_WEIGHT * (len(inputs) + 2))
-    hidden = recipe.hidden or (min(max(units, MIN_UNITS), MAX_UNITS),)
-    network = Network(len(inputs), hidden, recipe.activation, recipe.output)
+    plan = Plan(recipe, examples, columns, split, left_out)
+    if recipe.method in METHODS:
+        _check_size(plan.network(), recipe.method, METHODS[recipe.method])
+    elif recipe.hidden:
+        _check_size(
+            Network(min(len(columns), SEARCH_FEATURES), recipe.hidden), recipe.method, METHODS["marquardt"]
+        )
+    return plan
+
+
+def _check_size(network: Network, name: str, method: Method) -> None:
     if network.size > method.max_weights:
         raise Untrainable(
-            f"{len(inputs):,} inputs and hidden layers of {list(hidden)} make {network.size:,} weights. "
-            f"The limit for {recipe.method} is {method.max_weights:,}, set by {method.limited_by}. "
+            f"{network.inputs:,} inputs and hidden layers of {list(network.hidden)} make {network.size:,} weights. "
+            f"The limit for {name} is {method.max_weights:,}, set by {method.limited_by}. "
             "Reduce `hidden` or `inputs`."
         )
-
-    budget = Budget(
-        recipe.max_iterations or method.max_iterations,
-        recipe.max_seconds or math.inf,
-        -math.inf if recipe.target_rmse is None else recipe.target_rmse,
-        method.patience if len(split.validation) and not recipe.published else None,
-    )
-    decay = WEIGHT_DECAY if recipe.weight_decay is None else recipe.weight_decay
-    return Plan(
-        recipe, examples, columns, split, left_out, network, 0.0 if recipe.published else decay, budget
-    )
 
 
 def _split_usable_rows(
@@ -112,8 +106,10 @@ def _split_usable_rows(
         f"lack an input, most often {worst!r}": int((wanted & ~usable & ~blank).sum()),
     }
     left_out = {reason: count for reason, count in reasons.items() if count}
+    # A search holds out blocks of the training rows in turn, so it needs no validation rows.
+    rule = recipe.split if recipe.method in METHODS else replace(recipe.split, validation_fraction=0)
     try:
-        return recipe.split.apply(np.flatnonzero(usable), np.random.default_rng(recipe.seed)), left_out
+        return rule.apply(np.flatnonzero(usable), np.random.default_rng(recipe.seed)), left_out
     except Untrainable as shortage:
         causes = "".join(f" {count:,} rows {reason}." for reason, count in left_out.items())
         raise Untrainable(f"Too few rows to train for {examples.target!r}. {shortage}{causes}") from None

@@ -36,7 +36,7 @@ def profile(series: Series, start: int, end: int) -> Profile:
     gaps = np.column_stack([edges[:-1], edges[1:]])[np.diff(edges) > series.hold]
     if len(values) < MIN_FROZEN:
         return Profile(gaps, gaps[:0], gaps[:0], gaps[:0])
-    down = _down(values)
+    down = values < shutdown_limit(values)
     return Profile(
         gaps, times[_frozen(values, down)], times[_runs(_spikes(values), 1)], times[_runs(down, MIN_SHUTDOWN)]
     )
@@ -44,6 +44,13 @@ def profile(series: Series, start: int, end: int) -> Profile:
 
 def robust_deviation(values: Vector) -> float:
     return MAD_TO_DEVIATION * float(np.median(np.abs(values - np.median(values))))
+
+
+def shutdown_limit(values: Vector) -> float:
+    """Below this, the tag looks stopped."""
+    usual = float(np.median(values))
+    limit = min(SHUTDOWN_SHARE * usual, usual - 4 * robust_deviation(values))
+    return limit if limit > 0 else -np.inf
 
 
 def _runs(flags: Mask, shortest: float) -> Rows:
@@ -68,9 +75,3 @@ def _spikes(values: Vector) -> Mask:
     noise = MAD_TO_DEVIATION * np.median(steps[steps > 0]) if steps.any() else 0.0
     spikes: Mask = np.abs(values - median_filter(values, 5, mode="mirror")) > SPIKE_DEVIATIONS * noise
     return spikes
-
-
-def _down(values: Vector) -> Mask:
-    usual = float(np.median(values))
-    limit = min(SHUTDOWN_SHARE * usual, usual - 4 * robust_deviation(values))
-    return values < limit if limit > 0 else np.zeros(len(values), bool)

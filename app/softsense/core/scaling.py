@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from softsense.core.arrays import Floats, Matrix, Vector
+from softsense.core.arrays import Matrix, Vector
 from softsense.core.network import Output
 
 # A logistic output reaches 0 and 1 only with infinite weights, so the targets keep clear of both.
@@ -33,8 +33,13 @@ class Scale:
     def apply(self, values: Vector) -> Vector:
         return (values - self.offset) / (self.spread or np.inf)
 
-    def restore(self, scaled: Floats) -> Floats:
+    def restore(self, scaled: Vector) -> Vector:
         return self.offset + self.spread * scaled
+
+
+def bounded_exp(logs: Vector, top: float) -> Vector:
+    """The exponential up to the highest logarithm that training saw, and its tangent beyond, so it cannot explode."""
+    return np.asarray(np.exp(np.minimum(logs, top)) * (1 + np.maximum(logs - top, 0)))
 
 
 def input_signal(scales: Sequence[Scale], columns: Iterable[Vector], rows: int) -> Matrix:

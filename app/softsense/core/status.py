@@ -67,3 +67,11 @@ def unit_down(condition: Formula) -> Reason:
 
 def no_history(rows: int) -> Reason:
     return reason("no_history", None, f"The model needs the {rows:,} samples before this one, without a gap.")
+
+
+def unusual_combination(tag: str) -> Reason:
+    return reason(
+        "unusual_combination",
+        tag,
+        f"{tag} is in its range, but training never saw it beside these other values.",
+    )

@@ -26,11 +26,16 @@ class Tag:
     @classmethod
     def seen(cls, name: str, unit: str | None, values: Vector) -> "Tag":
         """With the range of these training values, spikes aside."""
-        tail = math.ceil(TAIL * (len(values) - 1))
-        low, high = np.sort(values)[[tail, -1 - tail]]
-        if reach := SPIKE_SPANS * (high - low):
-            values = values[(values >= low - reach) & (values <= high + reach)]
+        low, high = spike_limits(values)
+        values = values[(values >= low) & (values <= high)]
         return cls(name, unit, float(values.min()), float(values.max()))
+
+
+def spike_limits(values: Vector) -> tuple[float, float]:
+    tail = math.ceil(TAIL * (len(values) - 1))
+    low, high = np.sort(values)[[tail, -1 - tail]].tolist()
+    reach = SPIKE_SPANS * (high - low) if high > low else math.inf
+    return low - reach, high + reach
 
 
 class Ranges:

@@ -50,9 +50,14 @@ class Watch:
     cancelled: bool = False
     deadline: float = math.inf
     clock: Callable[[], float] = perf_counter
+    parent: "Watch | None" = None
+
+    def aside(self) -> "Watch":
+        """For a further run that is cancelled with this one, but stays out of its history."""
+        return Watch(clock=self.clock, parent=self)
 
     def checkpoint(self) -> None:
-        if self.cancelled:
+        if (self.parent or self).cancelled:
             raise Interrupted(Stop.CANCELLED)
         if self.clock() > self.deadline:
             raise Interrupted(Stop.MAX_SECONDS)

@@ -80,4 +80,5 @@ models = Table(
     Column("job_id", Words, ForeignKey("jobs.id"), unique=True),
     Column("summary", Document, nullable=False),
     Column("document", Document, nullable=False),
+    Column("report", Document),
 )

@@ -9,15 +9,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Connection, update
+from sqlalchemy import Connection, insert, update
 
-from softsense.core.fit import Fitted
 from softsense.core.training import Watch
 from softsense.db import Database, now
-from softsense.db.tables import jobs
-from softsense.services import histories, models
+from softsense.db.tables import jobs, models
+from softsense.services import histories
 from softsense.services.jobs import Job, load
-from softsense.services.records import new_id
 
 
 @dataclass
@@ -35,12 +33,12 @@ class Attempt:
         self.saved_records += saved or 0
         return saved is not None
 
-    def succeed(self, fitted: Fitted) -> None:
-        model_id = new_id()
+    def succeed(self, model: dict[str, Any]) -> None:
+        """`model` is its row."""
         with self.db.write() as connection:
-            end = {"status": "succeeded", "stop_reason": fitted.outcome.stop, "finished_at": now(connection)}
-            if self._write(connection, **end, progress=1.0, model_id=model_id) is not None:
-                models.add(connection, model_id, self.job, fitted)
+            end = {"status": "succeeded", "stop_reason": model["summary"]["stop_reason"], "progress": 1.0}
+            if self._write(connection, **end, model_id=model["id"], finished_at=now(connection)) is not None:
+                connection.execute(insert(models), model)
 
     def fail(self, error: str) -> None:
         with self.db.write() as connection:

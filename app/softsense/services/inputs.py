@@ -18,6 +18,7 @@ class Inputs:
     """The columns that are left out, and why."""
     formulas: dict[str, Formula]
     filters: list[Formula]
+    gain_signs: dict[str, int]
 
 
 def resolve(dataset: Dataset, target: str, request: JobRequest) -> Inputs:
@@ -46,13 +47,20 @@ def resolve(dataset: Dataset, target: str, request: JobRequest) -> Inputs:
             )
     filters = [formula.parse(text, term, condition=True) for text in request.filters]
 
+    signs: dict[str, int] = {
+        n if n in formulas else tag(n, "tag"): sign for n, sign in request.gain_signs.items()
+    }
+    for name, made in formulas.items():
+        for signed in signs.keys() & made.tags:
+            raise Invalid(
+                f"The gain of {signed!r} also runs through the formula {name!r}. Give the sign to that."
+            )
     flaws = {c.name: reason for c in dataset.columns if c.name != target and (reason := flaw(c))}
     if request.inputs is None:
+        # Beside a lab file, a tag of the lab's name is the historian's copy of its earlier results.
+        skipped = {target, *flaws, *([] if target in names else names_like(target, list(names)))}
         return Inputs(
-            [c.name for c in dataset.columns if c.name not in flaws and c.name != target],
-            flaws,
-            formulas,
-            filters,
+            [c.name for c in dataset.columns if c.name not in skipped], flaws, formulas, filters, signs
         )
     tags = [tag(name, "input") for name in request.inputs if name not in formulas]
     if target in tags:
@@ -61,4 +69,4 @@ def resolve(dataset: Dataset, target: str, request: JobRequest) -> Inputs:
         raise Invalid("A column is named twice in `inputs`. Name each once.")
     for name in flaws.keys() & tags:
         raise Invalid(f"The input {name!r} {flaws[name]}. Remove it from `inputs`.")
-    return Inputs(tags, {}, formulas, filters)
+    return Inputs(tags, {}, formulas, filters, signs)

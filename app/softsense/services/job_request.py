@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from softsense.core.network import Activation, Output
-from softsense.core.plan import Recipe
-from softsense.core.solvers import METHODS
+from softsense.core.recipe import Recipe
+from softsense.core.search import SEARCHES
 from softsense.core.split import Order, SplitRule
 from softsense.errors import Invalid
 from softsense.services import methods
-from softsense.services.methods import MAX_COUNT, MethodName
+from softsense.services.methods import EVERY, MAX_COUNT, MethodName
 from softsense.services.times import in_zone
 
 Units = Annotated[int, Field(ge=1, le=MAX_COUNT)]
@@ -89,6 +89,16 @@ class TrainingRequest(BaseModel):
     validation_fraction: float = Field(0.2, ge=0, le=0.99, description="Of the rows left after the test.")
     split: Order = Field("time", description="With `time`, the last rows are the test.")
 
+    sequence: bool = Field(
+        False, description="Rows without timestamps are evenly spaced, so delays may be used."
+    )
+    gain_signs: dict[str, Literal[-1, 1]] = Field(
+        {}, description="Whether the target rises or falls with a tag. For auto, linear and pls."
+    )
+    refit: bool | None = Field(
+        None, description="After scoring, fit again on all rows. Default: only for auto."
+    )
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.test_fraction is not None and self.test_rows is not None:
@@ -96,6 +106,15 @@ class TrainingRequest(BaseModel):
         if self.published and self.weight_decay:
             raise ValueError("`published` runs without decay; leave out one of it and `weight_decay`")
         return self
+
+    def _suits(self, method: str) -> None:
+        if self.gain_signs and method not in SEARCHES:
+            raise ValueError(f"{method} cannot obey `gain_signs`; choose one of {', '.join(SEARCHES)}")
+        if method in SEARCHES and (self.published or self.target_rmse is not None or self.output != "linear"):
+            raise ValueError(
+                f"`published`, `target_rmse` and `output` are for training one network, which {method} does not; "
+                "choose a `method` such as marquardt"
+            )
 
     def read_times_in(self, zone: tzinfo) -> None:
         """Give each time its offset, so that the job means the same on every worker."""
@@ -108,19 +127,20 @@ class TrainingRequest(BaseModel):
 class JobRequest(TrainingRequest):
     """Only `dataset_id` and `target` are required."""
 
-    method: MethodName = "marquardt"
+    method: MethodName = "auto"
     options: dict[str, Any] = Field({}, description="The method's own settings; GET /methods lists them.")
 
     @model_validator(mode="after")
     def _known_options(self) -> Self:
         self.options = methods.check_options(self.method, self.options)
+        self._suits(self.method)
         return self
 
     def recipe(self) -> Recipe:
         test_fraction = SplitRule.test_fraction if self.test_fraction is None else self.test_fraction
         return Recipe(
             method=self.method,
-            options=METHODS[self.method].options(**self.options),
+            options=EVERY[self.method].options(**self.options),
             hidden=tuple(self.hidden) if self.hidden else None,
             activation=self.activation,
             output=self.output,
@@ -131,13 +151,15 @@ class JobRequest(TrainingRequest):
             max_seconds=self.max_seconds,
             target_rmse=self.target_rmse,
             split=SplitRule(test_fraction, self.test_rows, self.validation_fraction, self.split),
+            refit=self.method == "auto" if self.refit is None else self.refit,
+            lab_delay_seconds=self.lab_delay_seconds,
         )
 
 
 class ComparisonRequest(TrainingRequest):
     """A job, with `methods` in place of `method`."""
 
-    methods: list[MethodName] = Field(min_length=1, max_length=len(METHODS))
+    methods: list[MethodName] = Field(min_length=1, max_length=len(EVERY))
     options: dict[str, Any] = Field(
         {},
         description="An option goes to every method that has it. Those under a method's name go to it alone.",
@@ -154,6 +176,7 @@ class ComparisonRequest(TrainingRequest):
                 raise ValueError(f"none of these methods has an option {name!r}; GET /methods lists them")
         for method in self.methods:
             self._options_of(method)
+            self._suits(method)
         return self
 
     def jobs(self) -> list[JobRequest]:

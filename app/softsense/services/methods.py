@@ -5,45 +5,47 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter
 
+from softsense.core.search import SEARCHES
 from softsense.core.solvers import METHODS
 from softsense.core.solvers.base import Options
 
 MAX_COUNT = 10**9
+EVERY = SEARCHES | METHODS
 
 
 class MethodSummary(BaseModel):
     name: str
     summary: str
-    max_iterations: int = Field(description="The default budget.")
-    max_weights: int
+    max_iterations: int | None = Field(description="The default budget of a method that trains one network.")
+    max_weights: int | None
     options: dict[str, dict[str, Any]] = Field(
         description="Each option's JSON Schema: its type, bounds, default and description."
     )
 
 
 def _known(method: str) -> str:
-    if method not in METHODS:
-        raise ValueError(f"there is no such method; choose one of {', '.join(METHODS)}")
+    if method not in EVERY:
+        raise ValueError(f"there is no such method; choose one of {', '.join(EVERY)}")
     return method
 
 
-MethodName = Annotated[str, AfterValidator(_known), Field(json_schema_extra={"enum": list(METHODS)})]
+MethodName = Annotated[str, AfterValidator(_known), Field(json_schema_extra={"enum": list(EVERY)})]
 
 
 @cache
 def describe(name: str) -> MethodSummary:
-    method = METHODS[name]
+    solver = METHODS.get(name)
     return MethodSummary(
         name=name,
-        summary=method.summary,
-        max_iterations=method.max_iterations,
-        max_weights=method.max_weights,
+        summary=EVERY[name].summary,
+        max_iterations=solver.max_iterations if solver else None,
+        max_weights=solver.max_weights if solver else None,
         options=_adapter(name).json_schema()["properties"],
     )
 
 
 def list_all() -> list[MethodSummary]:
-    return [describe(name) for name in METHODS]
+    return [describe(name) for name in EVERY]
 
 
 def check_options(method: str, sent: dict[str, Any]) -> dict[str, Any]:
@@ -62,4 +64,4 @@ def check_options(method: str, sent: dict[str, Any]) -> dict[str, Any]:
 
 @cache
 def _adapter(method: str) -> TypeAdapter[Options]:
-    return TypeAdapter(METHODS[method].options)
+    return TypeAdapter(EVERY[method].options)

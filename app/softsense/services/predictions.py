@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from softsense.core.arrays import Matrix
+from softsense.core.explain import contributions
 from softsense.core.model import Model
 from softsense.core.series import Ticks
 from softsense.core.status import Prediction
@@ -17,8 +19,31 @@ LISTED = 10
 
 
 def predict(model: Model, rows: Sequence[Row], times: Ticks | None) -> list[Prediction]:
-    values = np.array([[_number(row.get(key)) for row in rows] for key in _keys(model.features.tags, rows)])
+    if not rows:
+        return []
+    values = _values(model, rows)
     return model.predict(values, model.features.history(values, times))
+
+
+def explain(model: Model, rows: Sequence[Row], times: Ticks | None) -> dict[str, Any]:
+    if not rows:
+        raise Invalid("`rows` is empty. Send the row to explain, last.")
+    values = _values(model, rows)
+    history = model.features.history(values, times)
+    last = values[:, -1:], history and history.take(slice(-1, None))
+    [prediction] = model.predict(*last)
+    baseline, parts = (
+        (None, {})
+        if prediction["status"] == "bad"
+        else contributions(model, model.features.matrix(*last)[0][:, 0])
+    )
+    largest_first = sorted(parts.items(), key=lambda part: -abs(part[1]))
+    listed = [{"name": name, "value": value} for name, value in largest_first]
+    return {"prediction": prediction, "baseline": baseline, "contributions": listed}
+
+
+def _values(model: Model, rows: Sequence[Row]) -> Matrix:
+    return np.array([[_number(row.get(key)) for row in rows] for key in _keys(model.features.tags, rows)])
 
 
 def _keys(names: list[str], rows: Sequence[Row]) -> list[str]:

@@ -16,6 +16,7 @@ from softsense.db import Database
 from softsense.errors import Invalid
 from softsense.services import columns, datasets, inputs, targets
 from softsense.services.datasets import Dataset
+from softsense.services.inputs import Inputs
 from softsense.services.job_request import JobRequest
 from softsense.services.targets import Target
 from softsense.services.times import ticks
@@ -34,18 +35,20 @@ class Preparation:
 
 def prepare(db: Database, request: JobRequest) -> Preparation:
     try:
-        examples, notes = _examples(db, request)
-        plan = make_plan(examples, request.recipe())
+        dataset = datasets.get(db, request.dataset_id)
+        target = targets.load(db, dataset, request)
+        chosen = inputs.resolve(dataset, target.column.name, request)
+        examples, notes = _examples(db, dataset, target, chosen, request)
+        plan = make_plan(examples, replace(request.recipe(), gain_signs=chosen.gain_signs))
     except Untrainable as error:
         raise Invalid(str(error)) from None
     return Preparation(plan, notes + _left_out(plan.left_out, examples.labs))
 
 
-def _examples(db: Database, request: JobRequest) -> tuple[Examples, list[Note]]:
-    dataset = datasets.get(db, request.dataset_id)
-    target = targets.load(db, dataset, request)
+def _examples(
+    db: Database, dataset: Dataset, target: Target, chosen: Inputs, request: JobRequest
+) -> tuple[Examples, list[Note]]:
     name = target.column.name
-    chosen = inputs.resolve(dataset, name, request)
     needed = [tag for formula in (*chosen.formulas.values(), *chosen.filters) for tag in formula.tags]
     series, present = _load(
         db, dataset, [t for t in dict.fromkeys(chosen.tags + needed) if t != name], target, request
@@ -78,13 +81,16 @@ def _examples(db: Database, request: JobRequest) -> tuple[Examples, list[Note]]:
     if labs and dataset.time:
         step = max(step, round(request.window_seconds * SECOND / MAX_AVERAGE))
         average = max(1, round(request.window_seconds * SECOND / step))
+    names = [column.name for column in dataset.columns]
     examples = Examples(
         name,
         target.actual if wanted.all() else np.where(wanted, target.actual, np.nan),
         present,
         replace(features, step=step, timed=dataset.time is not None, average=average),
-        History(target.moments, series) if dataset.time else None,
+        History(target.moments, series) if dataset.time or request.sequence else None,
         labs or request.lab_dataset_id is not None,
+        request.inputs is not None,
+        len(set(sources) & set(names[: names.index(name)])) if name in names else None,
         {column.name: column.unit for column in (*dataset.columns, target.column)},
         reasons,
     )

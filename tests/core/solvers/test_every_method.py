@@ -3,7 +3,7 @@ import pytest
 
 from softsense.core.solvers import METHODS
 from softsense.core.training import Watch
-from tests.core.plants import ALL_ROWS, curved, run, train_errors
+from tests.core.plants import ALL_ROWS, curved, run, train_errors, weights
 
 pytestmark = pytest.mark.parametrize("method", METHODS)
 
@@ -26,8 +26,8 @@ def test_trains_two_hidden_layers_of_logistic_units_with_a_logistic_output(metho
 
 def test_the_same_seed_gives_the_same_model_and_another_seed_another(method):
     first, again, other = (run(curved(), method=method, seed=s, max_iterations=20)[0] for s in (1, 1, 2))
-    assert np.array_equal(first.model.estimator.weights, again.model.estimator.weights)
-    assert not np.array_equal(first.model.estimator.weights, other.model.estimator.weights)
+    assert np.array_equal(weights(first), weights(again))
+    assert not np.array_equal(weights(first), weights(other))
 
 
 def test_starts_from_the_same_weights_as_every_other_method(method):
@@ -39,7 +39,7 @@ def test_starts_from_the_same_weights_as_every_other_method(method):
 @pytest.mark.parametrize("published", [False, True])
 def test_the_history_holds_the_true_errors_of_the_chosen_weights(method, published):
     fitted, history = run(curved(3000), method=method, published=published, max_iterations=15)
-    chosen = history[fitted.outcome.iteration]
+    chosen = history[fitted.lesson.iteration]
     assert chosen.train_rmse == pytest.approx(fitted.metrics["train"].rmse, rel=1e-6)
     assert chosen.validation_rmse == pytest.approx(fitted.metrics["validation"].rmse, rel=1e-6)
 
@@ -47,7 +47,7 @@ def test_the_history_holds_the_true_errors_of_the_chosen_weights(method, publish
 def test_stops_at_the_target_error(method):
     fitted, history = run(curved(), method=method, target_rmse=4.0, split=ALL_ROWS)
     errors = train_errors(history)
-    assert fitted.outcome.stop == "target_rmse"
+    assert fitted.lesson.stop == "target_rmse"
     assert errors[-1] <= 4.0 < errors[:-1].min()
 
 
@@ -66,4 +66,4 @@ def test_can_be_cancelled_within_an_iteration(method):
             super().checkpoint()
 
     fitted, history = run(curved(), Impatient(), method=method)
-    assert (fitted.outcome.stop, len(history)) == ("cancelled", 1)
+    assert (fitted.lesson.stop, len(history)) == ("cancelled", 1)

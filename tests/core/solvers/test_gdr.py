@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from softsense.core.errors import Untrainable
-from tests.core.plants import ALL_ROWS, curved, run
+from tests.core.plants import ALL_ROWS, curved, first_weights, run, weights
 
 
 def test_a_step_is_the_rate_times_the_gradient_of_the_mean_squared_error():
     recipe = {"method": "gdr", "published": True, "split": ALL_ROWS, "max_iterations": 1}
     fitted, history = run(curved(), options={"learning_rate": 1e-6}, **recipe)
-    first = fitted.model.estimator.network.first_weights(np.random.default_rng(0))
+    first = first_weights(fitted)
     fall = (history[0].train_rmse ** 2 - history[1].train_rmse ** 2) / curved()["y"].var()
-    assert fall == pytest.approx(np.sum((fitted.model.estimator.weights - first) ** 2) / 1e-6, rel=1e-4)
+    assert fall == pytest.approx(np.sum((weights(fitted) - first) ** 2) / 1e-6, rel=1e-4)
 
 
 def test_the_default_rate_is_stable_on_hundreds_of_collinear_tags():

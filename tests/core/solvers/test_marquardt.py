@@ -20,12 +20,12 @@ def test_at_the_ceiling_it_steps_uphill_and_keeps_the_best_weights():
     fitted, history = run(curved(), options={"max_damping": 1e-3}, **PAPER)
     errors = train_errors(history)
     assert (np.diff(errors) > 0).any()
-    assert fitted.outcome.iteration == errors.argmin()
+    assert fitted.lesson.iteration == errors.argmin()
 
 
 def test_without_further_rounds_it_stops_at_the_ceiling():
     fitted, history = run(curved(), options={"max_damping": 1e-3, "rounds": 0}, **PAPER)
-    assert fitted.outcome.stop == "stalled"
+    assert fitted.lesson.stop == "stalled"
     assert (np.diff(train_errors(history)) < 0).all()
 
 
@@ -33,7 +33,7 @@ def test_single_precision_gives_way_so_that_tiny_errors_are_reached():
     teacher = {"x": SINE["x"], "y": np.tanh(SINE["x"] - 3)}
     fitted, _ = run(teacher, hidden=(1,), weight_decay=0, split=ALL_ROWS)
     assert fitted.metrics["train"].rmse < 1e-12
-    assert fitted.outcome.stop == "converged"
+    assert fitted.lesson.stop == "converged"
 
 
 def hard_plant(kind, seed, rows=6000):
@@ -57,7 +57,7 @@ def test_the_shortcuts_still_reach_the_noise(kind, hidden, seed):
         hard_plant(kind, seed), hidden=hidden, seed=seed, weight_decay=0, split=ALL_ROWS, **budget
     )
     assert fitted.metrics["train"].rmse < 0.011
-    assert history[fitted.outcome.iteration].train_rmse == pytest.approx(
+    assert history[fitted.lesson.iteration].train_rmse == pytest.approx(
         fitted.metrics["train"].rmse, rel=1e-5
     )
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from softsense.core.solvers.orthogonal import orthogonal_array
-from tests.core.plants import ALL_ROWS, curved, run, train_errors
+from tests.core.plants import ALL_ROWS, curved, first_weights, run, train_errors, weights
 
 
 @pytest.mark.parametrize(("factors", "trials"), [(4, 9), (5, 27), (13, 27), (14, 81), (121, 243), (122, 729)])
@@ -24,12 +24,9 @@ def test_as_published_the_moves_halve_so_no_weight_goes_further_than_twice_the_s
     fitted, history = run(
         curved(), method="taguchi", published=True, split=ALL_ROWS, options={"spread": 0.25}
     )
-    moved = np.abs(
-        fitted.model.estimator.weights
-        - fitted.model.estimator.network.first_weights(np.random.default_rng(0))
-    )
+    moved = np.abs(weights(fitted) - first_weights(fitted))
     assert 0.25 < moved.max() <= 0.5
-    assert fitted.outcome.stop == "converged"
+    assert fitted.lesson.stop == "converged"
     assert len(history) == 39
 
 

@@ -1,0 +1,11 @@
+"""Each model has a report."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    op.add_column("models", sa.Column("report", sa.Text))
