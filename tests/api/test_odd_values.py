@@ -6,7 +6,8 @@ from urllib.parse import quote
 import pytest
 
 from softsense.core.solvers import METHODS
-from softsense.services.job_request import JobRequest, options_adapter
+from softsense.services import methods
+from softsense.services.job_request import JobRequest
 from tests.harness import plant_csv
 
 NUMBERS = ["NaN", "Infinity", "-Infinity", "1e999", "1e308", "5e-324", str(2**31), str(2**64), "9" * 400]
@@ -30,7 +31,7 @@ def test_anywhere_in_a_job_it_is_refused_or_the_job_ends_readably(api, odd):
     places += [
         {"method": method, "options": {name: HERE}}
         for method in METHODS
-        for name in options_adapter(method).json_schema()["properties"]
+        for name in methods.describe(method).options
     ]
     usual = {"dataset_id": api.dataset["id"], "target": "rvp", "max_iterations": 2}
     responses = [api.post_text("/jobs", spelt(usual | place, odd)) for place in places]
