@@ -1,5 +1,6 @@
 import pytest
 
+from softsense.core.search import SEARCHES
 from softsense.core.solvers import METHODS
 from tests.harness import ENDLESS, refusal, wait_for
 from tests.harness.api import ACTIVE, answer
@@ -22,16 +23,15 @@ def compare(api, **fields):
 def test_every_listed_method_trains_from_the_same_weights_and_split_with_its_listed_defaults(api):
     listed = api.items("/methods")
     options = {m["name"]: {name: schema["default"] for name, schema in m["options"].items()} for m in listed}
-    assert list(options) == list(METHODS)
+    assert set(options) == {*METHODS, *SEARCHES}
     assert all(schema["description"] for m in listed for schema in m["options"].values())
 
     comparison = compare(
         api, methods=list(options), options=options, split="random", seed=5, max_iterations=40
     )
     assert comparison["status"] == "succeeded"
-    starts = {
-        (curve["train_rmse"][0], curve["validation_rmse"][0]) for curve in comparison["curves"].values()
-    }
+    curves = [comparison["curves"][name] for name in METHODS]
+    starts = {(curve["train_rmse"][0], curve["validation_rmse"][0]) for curve in curves}
     assert len(starts) == 1
     assert all(min(curve["train_rmse"]) < curve["train_rmse"][0] for curve in comparison["curves"].values())
     assert comparison["id"] in [item["id"] for item in api.items("/comparisons")]

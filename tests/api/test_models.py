@@ -9,7 +9,7 @@ ROW = {"feed": 100.0, "temp": 160.0, "pressure": 10.0}
 
 def test_a_prediction_has_the_published_shape(api):
     body = {"rows": [ROW], "times": ["2026-03-01T08:00:00Z"]}
-    expected = {"value": pytest.approx(55, abs=1), "lower": None, "upper": None, "status": "good"}
+    expected = {"status": "good"} | dict.fromkeys(("value", "lower", "upper"), pytest.approx(55, abs=1))
     assert api.post(f"/models/{api.model['id']}/predict", json=body).json() == {
         "model_id": api.model["id"],
         "predictions": [expected | {"reasons": []}],

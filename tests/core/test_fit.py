@@ -108,3 +108,12 @@ def test_a_run_that_reaches_its_target_error_keeps_those_weights():
     fitted, _ = run(curved(60, noise=0.5), hidden=(10,), weight_decay=0, target_rmse=2.0)
     assert fitted.lesson.stop == "target_rmse"
     assert fitted.metrics["train"].rmse <= 2.0
+
+
+@pytest.mark.parametrize("method", ["marquardt", "linear"])
+def test_held_out_estimates_cover_every_row_outside_the_test_in_order(method):
+    columns = curved()
+    fitted, _ = run(columns, method=method, split=SplitRule(order="random"))
+    rows, estimates = fitted.held_out
+    assert rows.tolist() == sorted(set(range(200)) - set(fitted.estimates["test"][0].tolist()))
+    assert np.std(estimates - columns["y"][rows]) < 0.6 * columns["y"].std()

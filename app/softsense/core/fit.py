@@ -30,6 +30,9 @@ class Fitted:
     verdict: Verdict
     estimates: dict[str, tuple[Rows, Estimates]]
     """For each part of the split. These, the metrics and the verdict are from before any refit."""
+    held_out: tuple[Rows, Vector]
+    """Rows outside the test, sorted, and their estimates in the target's unit: a search's are out of fold,
+    and a solver's are those of its validation rows and of its own training rows."""
 
 
 def fit(plan: Plan, watch: Watch) -> Fitted:
@@ -51,7 +54,14 @@ def fit(plan: Plan, watch: Watch) -> Fitted:
         features = examples.features(learnt.features, test_rows[trusted])
         misses = np.r_[misses, estimator.misses(features, test.values[trusted], actual[trusted])]
         learnt = lesson.again(np.sort(np.r_[learnt.rows, split.validation, test_rows[trusted]]))
-    return Fitted(_model(plan, learnt, misses, skilled), lesson, metrics, verdict, parts)
+    held_out = lesson.out_of_fold or _merged(parts["train"], parts["validation"])
+    return Fitted(_model(plan, learnt, misses, skilled), lesson, metrics, verdict, parts, held_out)
+
+
+def _merged(*parts: tuple[Rows, Estimates]) -> tuple[Rows, Vector]:
+    rows = np.concatenate([rows for rows, _ in parts])
+    order = np.argsort(rows)
+    return rows[order], np.concatenate([found.values for _, found in parts])[order]
 
 
 def _model(plan: Plan, learnt: Learnt, misses: Vector, skilled: bool) -> Model:

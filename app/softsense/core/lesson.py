@@ -44,3 +44,5 @@ class Lesson:
     distrusted: Mapping[int, str] = field(default_factory=dict)
     """Why, by example."""
     inputs_left_out: Mapping[str, str] = field(default_factory=dict)
+    out_of_fold: tuple[Rows, Vector] | None = None
+    """From a search: the training rows that it judged by, each estimated by a model that did not see it."""

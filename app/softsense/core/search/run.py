@@ -125,6 +125,7 @@ def learn(plan: Plan, watch: Watch) -> Lesson:
         trials,
         distrusted,
         left_out,
+        (stage.bank.rows, held_out),
     )
 
 
