@@ -73,7 +73,11 @@ JOBS = {
     "target among inputs": ({}, {"inputs": ["temp", "rvp"]}, ["'rvp'", "among the inputs"]),
     "input twice": ({}, {"inputs": ["temp", "temp"]}, ["twice"]),
     "few rows": ({"rows": 8}, {}, ["'rvp'", "8 usable rows", "15 are needed"]),
-    "few usable rows": ({"temp": [1, 2, 3] + [""] * 97}, {}, ["3 usable rows", "'temp' is missing in 97"]),
+    "few usable rows": (
+        {"temp": [1, 2, 3] + [""] * 97},
+        {"inputs": ["temp", "pressure"]},
+        ["3 usable rows", "'temp' is missing in 97"],
+    ),
     "all rows held back": ({}, {"test_rows": 100}, ["100 usable rows", "112 are needed"]),
     "too large for memory": (
         {},

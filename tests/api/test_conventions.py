@@ -31,7 +31,8 @@ def test_an_unknown_id_is_a_404_on_every_route(api, unknown):
     assert routes
     for method, path in routes:
         url = api.root + re.sub(r"\{\w+\}", unknown, path)
-        assert "lists those that exist" in refusal(api.request(method, url, json={"rows": []}), 404)
+        body = {} if path.endswith("/reread") else {"rows": []}
+        assert "lists those that exist" in refusal(api.request(method, url, json=body), 404)
 
 
 def test_an_unknown_route_or_method_is_a_problem_document(api):

@@ -47,7 +47,7 @@ def test_the_same_seed_gives_the_same_model(api):
 
 
 def test_a_job_says_which_columns_and_rows_it_leaves_out(api):
-    job = api.submit(api.upload(plant_csv(valve=1, feed=["", "Bad", *range(98)])))
+    job = api.submit(api.upload(plant_csv(valve=1, feed=["", "Bad", *(4 * row % 11 for row in range(98))])))
     notes = {note["code"]: note for note in job["notes"]}
     assert notes["input_left_out"]["column"] == "valve"
     assert "2 of 100 rows" in notes["rows_left_out"]["message"]

@@ -80,13 +80,16 @@ def test_in_any_query_it_is_refused_or_answered(api):
 
 
 def test_in_a_file_a_number_that_is_not_finite_is_missing(api):
-    dataset = api.upload(plant_csv(temp=["NaN", "Infinity", "-inf", "1e999", "9" * 400, *range(95)]))
+    readings = [4 * row % 11 for row in range(95)]
+    dataset = api.upload(plant_csv(temp=["NaN", "Infinity", "-inf", "1e999", "9" * 400, *readings]))
     assert dataset["columns"][1]["missing"] == 5
     assert api.train(dataset)["metrics"]["test"]["rows"] == 19
 
 
-def test_the_largest_numbers_are_stored_but_not_trained_on(api):
-    dataset = api.upload(plant_csv(temp=["1.7976931348623157e308"] * 99 + ["1.7e308"]))
+def test_the_largest_numbers_are_missing_or_if_kept_are_not_trained_on(api):
+    file = plant_csv(temp=["1.7976931348623157e308"] * 99 + ["1.7e308"])
+    assert api.upload(file)["columns"][1]["missing"] == 100
+    dataset = api.upload(file, keep="all")
     assert dataset["columns"][1]["mean"] > 1e308
     assert "'temp' holds values beyond" in api.post_job(dataset).json()["detail"]
 

@@ -97,7 +97,7 @@ def store(
         name=name,
         rows=len(table.columns[0].values if table.times is None else table.times),
         time=period,
-        time_column=getattr(table, "time_column", None),
+        time_column=table.time_column,
         columns=summaries,
         notes=table.notes,
         options=options or {},
