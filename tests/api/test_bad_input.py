@@ -76,7 +76,7 @@ JOBS = {
     "few usable rows": (
         {"temp": [1, 2, 3] + [""] * 97},
         {"inputs": ["temp", "pressure"]},
-        ["3 usable rows", "'temp' is missing in 97"],
+        ["3 usable rows", "97 rows lack an input, most often 'temp'"],
     ),
     "all rows held back": ({}, {"test_rows": 100}, ["100 usable rows", "112 are needed"]),
     "too large for memory": (

@@ -50,7 +50,7 @@ def test_a_job_says_which_columns_and_rows_it_leaves_out(api):
     job = api.submit(api.upload(plant_csv(valve=1, feed=["", "Bad", *(4 * row % 11 for row in range(98))])))
     notes = {note["code"]: note for note in job["notes"]}
     assert notes["input_left_out"]["column"] == "valve"
-    assert "2 of 100 rows" in notes["rows_left_out"]["message"]
+    assert "2 rows lack an input, most often 'feed'" in notes["rows_left_out"]["message"]
 
 
 def test_a_running_job_shows_its_progress_and_its_history_so_far(api):
