@@ -72,8 +72,8 @@ class ModelSummary(BaseModel):
     best_iteration: int = Field(description="The iteration of the job's history that gave it.")
     stop_reason: Stop
     notes: list[Note]
-    job_id: str
-    dataset_id: str
+    job_id: str | None = Field(description="Null for an imported model, as is `dataset_id`.")
+    dataset_id: str | None
     created_at: datetime
 
 
