@@ -10,6 +10,7 @@ from fastapi_offline import FastAPIOffline
 from softsense.api import (
     comparisons,
     datasets,
+    exports,
     health,
     jobs,
     methods,
@@ -50,6 +51,6 @@ def create_app(context: Context, *, loopback: bool) -> FastAPI:
     app.add_middleware(SameSite, hosts=context.settings.allowed_hosts, loopback=loopback)
     problems.install(app)
     app.include_router(health.router)
-    for resource in (uploads, datasets, trends, jobs, models, predictions, comparisons, methods):
+    for resource in (uploads, datasets, trends, jobs, models, exports, predictions, comparisons, methods):
         app.include_router(resource.router, prefix="/api/v1", responses=problems.DOCUMENTED)
     return app

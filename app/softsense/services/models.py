@@ -10,6 +10,7 @@ from softsense.core.model import Model
 from softsense.core.plan import Plan
 from softsense.db import Database
 from softsense.db.tables import models
+from softsense.services.exchange import ModelFile
 from softsense.services.jobs import Job
 from softsense.services.records import Page, find, new_id, not_found, page
 from softsense.services.reports import ModelSummary, describe
@@ -27,6 +28,20 @@ def new_row(job: Job, plan: Plan, fitted: Fitted) -> dict[str, Any]:
         "report": report.model_dump(mode="json"),
         "document": model_file.dump(fitted.model),
     }
+
+
+def add_imported(db: Database, file: ModelFile) -> ModelSummary:
+    """The job and the dataset that the file names belong to another installation."""
+    summary = file.summary.model_copy(update={"id": new_id(), "job_id": None, "dataset_id": None})
+    row = {
+        "id": summary.id,
+        "summary": summary.model_dump(mode="json"),
+        "report": file.report.model_dump(mode="json"),
+        "document": model_file.dump(file.model),
+    }
+    with db.write() as connection:
+        connection.execute(models.insert(), row)
+    return summary
 
 
 def get(db: Database, model_id: str) -> ModelSummary:
