@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from softsense.core.screening import counts_up, too_sparse
+from softsense.core.screening import counts_up, named_totaliser, too_sparse
 
 
 @pytest.mark.parametrize("timed", [True, False])
@@ -35,3 +35,11 @@ def test_many_small_gaps_do_not_add_up_to_most_of_the_rows():
 def test_an_outage_of_all_tags_counts_against_none():
     tags = {name: np.r_[np.full(50, np.nan), np.ones(50)] for name in "abc"}
     assert too_sparse(tags, np.ones(100, bool)) == {}
+
+
+def test_a_totaliser_that_does_not_count_up_is_known_by_its_name():
+    filled = np.concatenate([np.linspace(9e6, 0, 150), np.linspace(0, 1e6, 150)])
+    daily = np.random.default_rng(0).normal(2400, 50, 300)
+    assert named_totaliser("FT101.TOTAL", filled)
+    assert not named_totaliser("FT101.TOTAL", daily)
+    assert not named_totaliser("Total sulphur", filled)

@@ -85,3 +85,13 @@ def test_a_workbook_with_merged_chinese_headers(api):
     for row in rows:
         assert row["产品性质 辛烷值RON"] == pytest.approx(row["原料性质 辛烷值RON"] - row[loss])
     assert sum(row["产品性质 硫含量,μg/g"] == pytest.approx(3.2) for row in rows) == 190
+
+
+def test_a_real_units_totalisers_are_not_inputs(api):
+    dataset = api.upload(public_file("exports/szorb-fcc-gasoline.xlsx"))
+    job = api.submit(dataset, "产品性质 辛烷值RON", method="pls")
+    totalisers = {name for name in by_name(dataset) if ".TOTAL" in name}
+    left_out = set(noted(job, "input_left_out"))
+    assert len(totalisers) == 28
+    assert totalisers <= left_out
+    assert len(left_out - totalisers) <= 3

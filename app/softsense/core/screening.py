@@ -1,5 +1,6 @@
 """Columns that should not be inputs unless the user names them. Each finding is a phrase that follows the name."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,6 +12,8 @@ MAX_MISSING = 0.2
 # However the gaps of many tags add up, this share of the rows is kept, or this many if that is fewer.
 KEPT_SHARE, KEPT_ROWS = 0.6, 5_000
 MIN_RISES = 20
+# A control system's block parameter, as in FT101.TOTAL. A rate or a day's total turns far more often than this.
+TOTAL_PARAMETER, MAX_TURNS = re.compile(r"(?i)\d[a-z]?\.(tot|total|totali[sz]er\w?|sum)\b"), 0.05
 
 
 def counts_up(values: Vector, timed: bool) -> str | None:
@@ -31,6 +34,15 @@ def counts_up(values: Vector, timed: bool) -> str | None:
     if (~resets).sum() > 0.03 * len(rises):
         return None
     return "is a totaliser that resets" if resets.any() else "only rises, like a totaliser"
+
+
+def named_totaliser(name: str, values: Vector) -> str | None:
+    """A totaliser that stood still, or whose gaps were filled with lines, shows only by its name and few turns."""
+    if not TOTAL_PARAMETER.search(name):
+        return None
+    steps = np.diff(values[~np.isnan(values)])
+    turns = np.count_nonzero(np.diff(np.sign(steps[steps != 0])))
+    return "is named and moves like a totaliser" if turns < MAX_TURNS * len(steps) else None
 
 
 def too_sparse(present: Mapping[str, Vector], wanted: Mask) -> dict[str, str]:

@@ -129,7 +129,11 @@ def _outside(dataset: Dataset, target: Target, request: JobRequest) -> Mask:
 def _screen(
     series: Mapping[str, Series], present: Mapping[str, Vector], wanted: Mask, timed: bool
 ) -> dict[str, str]:
-    flaws = {tag: why for tag, values in series.items() if (why := screening.counts_up(values.values, timed))}
+    flaws = {
+        tag: why
+        for tag, each in series.items()
+        if (why := screening.counts_up(each.values, timed) or screening.named_totaliser(tag, each.values))
+    }
     if len(flaws) == len(series):
         # Such as a calibration curve, whose one input is a ramp.
         flaws = {}
