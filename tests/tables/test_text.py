@@ -61,12 +61,16 @@ def test_aligned_columns_may_hold_words():
     ("name", "encoding"),
     [
         *(("Temp °C", encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
+        *((name, "cp1252") for name in ("Débit", "Rücklauf m³/h", "Presión", "Tetthet på topp", "Vazão")),
+        ("塔頂温度と還流量", "cp932"),
+        ("탑정온도 환류량", "cp949"),
         ("Температура верха колонны", "cp1251"),
         ("稳定塔顶温度和压力", "gb18030"),
     ],
 )
 def test_common_encodings_need_no_option(name, encoding):
-    assert values(read(f"{name},b\n1,2\n".encode(encoding))) == {name: [1], "b": [2]}
+    file = f"{name},b\n" + "".join(f"{row}.5,2\n" for row in range(300))
+    assert values(read(file.encode(encoding))) == {name: [row + 0.5 for row in range(300)], "b": [2] * 300}
 
 
 def test_an_accent_far_down_still_shows_the_encoding():

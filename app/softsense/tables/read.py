@@ -24,7 +24,7 @@ from softsense.tables.times.choice import choose_source
 from softsense.tables.times.forms import Stamps
 from softsense.tables.times.sources import Source, find_sources
 from softsense.tables.times.stamps import read_stamps
-from softsense.tables.times.zones import check_timezone, in_utc
+from softsense.tables.times.zones import check_timezone, in_utc, unread_zone
 from softsense.tables.values.marks import decimal_mark
 from softsense.tables.values.numbers import LIKE_A_NUMBER
 from softsense.tables.vocabulary import QUALITY_SUFFIX, VALUE_ROLES, Role, folded, role_of
@@ -55,6 +55,8 @@ def read_table(data: bytes, options: ReadOptions) -> Table:
         part = Part(columns, used[0].columns, stamps[0]) if used else Part(columns)
         groups, own_clocks = _groups(grid, body, header, part, options, notes)
     clocks = [in_utc(each, timezone) for each in stamps]
+    if used and stamps[0].local.any():
+        notes += unread_zone(used[0].columns, header.labels, header.sample, timezone)
     tags, times = assemble(body, groups, clocks, own_clocks, options, notes)
     return Table(tags, times, notes, header.names[used[0].date] if used else None)
 
@@ -78,7 +80,8 @@ def _read_body(grid: Grid, header: Header, times: set[int], options: ReadOptions
     }
     telling = sorted(set(range(width)) - times - asked - remarks)
     batches = (block.text(telling) for block in grid.blocks(header.first_line, width))
-    mark = options.decimal or decimal_mark(batches, grid.separator, notes)
+    sample = (header.sample[column] for column in telling)
+    mark = options.decimal or decimal_mark(batches, sample, grid.separator, notes)
     return read_body(grid, header.first_line, width, times | asked | labelled | wordy, mark)
 
 

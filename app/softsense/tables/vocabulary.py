@@ -54,12 +54,12 @@ _HEADERS = {
     Role.SAMPLE_TIME: f"({_TIME})*(of|de)?({_SAMPLED})(({_TIME})+(utc|local)?|at|on)|sampled|collected|taken|"
     f"({_TIME})+(of|de)?({_SAMPLED})|probenahme",
     Role.TAG: "(pi|history|source)?tag(name|path|id|index|no)?|var(name|iable(name|nname)?)|point(name|id)|"
-    "pipoint|fqn|itemid|nodeid|signal(name)?|位号|标签|тег",
+    "pipoint|datasource|value(id|name)|fqn|itemid|nodeid|signal(name)?|位号|标签|тег",
     Role.POINT: "sampl(e|ing)(point|pt|location|source)(name|id|code)?|proben?(nahme)?(stelle|punkt|ort)|"
     "entnahmestelle|puntodemuestreo|pointdeprelevement|采样点|取样点",
-    Role.PLACE: "point|location(name|code|id)?|stream|messstelle|(process|plant)unit",
+    Role.PLACE: "point|location(name|code|id)?|stream(name|code|id)?|messstelle|monsterpunt|(process|plant)unit",
     Role.COMPONENT: "(component|parameter|param|analyte|property|determinand|characteristic)(name|code|id)?|"
-    "resultname|reportedname|komponente|merkmal|messgro(ss|ß)e|parametr[eo]|componente|(分析|检测)?项目|组分",
+    "resultname|reportedname|komponente|merkmal|messgro(ss|ß)e|parametr[eo]?|componente|(分析|检测)?项目|组分",
     Role.ANALYSIS: "(analysis|test)(name|code)?|analyse|analisis|prufung|ensayo",
     Role.NAME: "name|item|path|sensor(name|id)?|channel|metric|measurement|attribute|series|nom|"
     "nombre|nome|名称",
@@ -67,11 +67,11 @@ _HEADERS = {
     Role.VALUE: f"(tag|var|v|int|float|double|real|num|numeric|raw|mess|process|iptrend|ip|measured)?({_VALUE})y?|"
     "reading",
     Role.RESULT: "(final|reported|numeric|formatted|test|lab|raw|text)?(result|entry)(value|text|numeric)?|"
-    "(final|reported|formatted)value|(mess)?ergebnis|resultat|resultado|risultato|результат|(分析|检测)?结果",
+    "(final|reported|formatted)value|(mess)?ergebnis|resultaa?t|resultado|risultato|wynik|результат|(分析|检测)?结果",
     Role.QUALITY: f"(opc|data|tag|value|result|sample|test|iptrendq?|q)?({_QUALITY})(code|detail|flag|text)?|"
-    r"validity|confidence|conf|dataintegrity|questionable|(is)?(good|valid)|cancell?ed|sts\d+|q|flags?",
+    r"validity|confidence|conf|dataintegrity|questionable|(is)?(good|valid|reportable)|cancell?ed|sts\d+|q|flags?",
     Role.UNIT: "(eng|engineering|result|reported)?units?(ofmeasure(ment)?)?|uom|eu|(mass)?einheit|unite|"
-    "unidade?|unita|eenheid|单位|単位|едизм",
+    "unidade?|unita|eenheid|enhet|jednostka|单位|単位|едизм",
     Role.DESCRIPTION: "(tag)?desc(r|ription|riptor)?|beschreibung|bezeichnung|descripcion|描述|описание",
     Role.SAMPLE_ID: "(sample|lab|lims|result|text|record|row|proben?)?(id|no|nr|num|number|nummer)|sample|index|"
     "replicate|样[品本]编号",
@@ -98,8 +98,8 @@ BAD_STATUS = re.compile(
     "плох|ошибк|坏|故障|异常).*|mal[oa]|na|nan|null|none"
 )
 CANCELLED = re.compile(
-    ".*(cancel|reject|void|invalid|delet|supersed|withdrawn|discard|storn|verworfen|abgelehnt|ungultig|annul|"
-    "anulad|rechaz|rejet|отмен|取消|作废).*|x|r|canc|cxl|rej"
+    ".*(cancel|reject|void|invalid|delet|supersed|withdrawn|discard|abort|storn|verworfen|abgelehnt|ungultig|annul|"
+    "anul[ao]|rechaz|rejei?t|refus|scartat|vervall|makuler|iptal|отмен|аннул|取消|作废|撤销|無効|취소).*|x|r|canc|cxl|rej"
 )
 STATES = {
     **dict.fromkeys(("true", "on", "open", "running", "yes", "wahr", "ein", "vrai"), 1.0),

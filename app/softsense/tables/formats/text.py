@@ -28,23 +28,25 @@ _ENCODINGS = (
     "cp1252",
     "cp1251",
     "gb18030",
+    "cp932",
+    "cp949",
 )
+_WORD = re.compile(rb"[0-9@-~\x80-\xff]+")
 _PIECE_BYTES = 2**17
 _OTHER_FORMATS = {
+    "a pdf document": re.compile(rb"%PDF-"),
     "JSON": re.compile(rb'\s*(\{\s*["}]|\[\s*([\[\]{"]|-?[\d.]+\s*[,\]]))'),
     "HTML or XML": re.compile(rb"\s*<([!?]|[A-Za-z][^<>]*>\s*<|html|table)"),
 }
 
 
 def as_text(data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
-    # The detector reads only the start of what it is given, and the first accent may be far down.
-    telling = next((piece for piece in _pieces(data) if not piece.isascii()), None)
     if encoding is None:
-        found = chardet.detect(telling or data[:_PIECE_BYTES], include_encodings=_ENCODINGS)
+        found = chardet.detect(_telling(data), include_encodings=_ENCODINGS)
         encoding = found["encoding"]
         if encoding is None:
             raise not_a_table(f"it is binary ({found['mime_type']})")
-        if telling and not encoding.lower().startswith("utf"):
+        if not encoding.lower().startswith("utf"):
             message = f"The text was read as {encoding}. If names look wrong, set `encoding`."
             notes.append(Note("encoding", None, message))
     text = _recoded(data, encoding)
@@ -56,6 +58,14 @@ def as_text(data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
         if opening.match(text, 0, _PIECE_BYTES):
             raise not_a_table(f"it looks like {name}")
     return text
+
+
+def _telling(data: bytes) -> bytes:
+    """The first words that are not ASCII. They may be far down, and among numbers the detector misjudges them."""
+    if b"\0" in data[:_PIECE_BYTES]:
+        return data[:_PIECE_BYTES]
+    piece = next((piece for piece in _pieces(data) if not piece.isascii()), b"")
+    return b" ".join(word for word in _WORD.findall(piece) if not word.isascii())
 
 
 def count_lines(text: bytes) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from softsense.tables.arrays import Indices, Times
+from softsense.tables.arrays import Indices, Times, mostly
 from softsense.tables.layout.body import Body
 from softsense.tables.layout.header import Header
 from softsense.tables.values.quality import speaks_of_quality
@@ -30,13 +30,25 @@ def lists_tags(body: Body, column: int, strictly: bool) -> bool:
     return 2 * len(names) <= len(cells) and (not strictly or all(map(is_tag_like, names.head(20))))
 
 
+def _starts_again(labels: pl.Series, times: Times) -> bool:
+    """Whether each label has one block of rows, and the blocks cover much the same period."""
+    starts = np.flatnonzero(labels.ne_missing(labels.shift()).to_numpy())
+    if labels.has_nulls() or not 1 < len(starts) <= len(labels) / 3 or len(starts) > labels.n_unique():
+        return False
+    first, last = np.minimum.reduceat(times, starts), np.maximum.reduceat(times, starts)
+    return mostly(np.maximum(first[1:], first[:-1]) < np.minimum(last[1:], last[:-1]))
+
+
 def parts_series(
     body: Body, keys: list[int], column: int, value: int, single: bool, rows: Indices, times: Times
 ) -> bool:
     """Whether a column under an unknown header tells series apart, going by its cells.
 
-    It does if it explains why times repeat, or if its labels take turns and each has a level of its own.
+    It does if the file runs through the same period for each label, if it explains why times repeat, or if its
+    labels take turns and each has a level of its own.
     """
+    if _starts_again(body.texts[column].gather(rows), times[rows]):
+        return True
     rows = rows[np.argsort(times[rows], kind="stable")[:_SAMPLE_ROWS]]
     frame = pl.DataFrame(
         {

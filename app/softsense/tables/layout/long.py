@@ -1,5 +1,6 @@
 """Splitting a long layout, such as a lab system's export, into one series for each tag."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -80,9 +81,8 @@ def _split(body: Body, keys: list[int], rows: Indices) -> list[tuple[Key, Indice
         texts, codes = distinct(cells)
         check_columns(len(texts), "series")
         first: dict[str, int] = {}
-        merged = np.array(
-            [first.setdefault(" ".join(text.casefold().split()), at) for at, text in enumerate(texts)]
-        )
+        plain = (" ".join(unicodedata.normalize("NFKC", text).casefold().split()) for text in texts)
+        merged = np.array([first.setdefault(text, at) for at, text in enumerate(plain)])
         spellings[column] = texts, merged[codes]
         combined = combined * len(texts) + merged[codes]
         if column != keys[0]:

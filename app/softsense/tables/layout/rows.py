@@ -7,14 +7,14 @@ from functools import reduce
 import numpy as np
 
 from softsense.errors import Invalid
-from softsense.tables.arrays import Indices, Mask, matching
+from softsense.tables.arrays import Indices, Mask, Times, matching
 from softsense.tables.formats.separators import ALIGNED, SPACE
 from softsense.tables.layout.body import Body
 from softsense.tables.layout.header import Header
 from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note
 from softsense.tables.times.forms import LIKE_A_DATE, Stamps
-from softsense.tables.vocabulary import RULE, SUMMARY, is_status
+from softsense.tables.vocabulary import RULE, SUMMARY, Role, is_status, role_of
 from softsense.tables.wording import counted, quoted
 
 _MOST_FOOTER_ROWS = 30
@@ -192,21 +192,22 @@ def _refuse_second_table(body: Body, header: Header, other: Mask, good: Mask, st
     for row, cells in zip(breaks, zip(*columns, strict=True), strict=True):
         if _trimmed(cells) in known or not any(map(str.isalpha, "".join(cells))):
             continue
-        after = int(np.searchsorted(samples, row))
-        again = False
-        if stamps:
-            earlier = stamps.times[samples[:after]]
-            again = bool(earlier.min() <= stamps.times[samples[after]] < earlier.max()) and after > 1
-            again = (
-                again
-                and not _is_summary(body, [0], np.array([row]))[0]
-                and (stamps.times[samples[after]] != earlier[-1])
-            )
+        again = role_of(_trimmed(cells).partition(":")[0]) == Role.TAG
+        if stamps and not _is_summary(body, [0], np.array([row]))[0]:
+            again |= _goes_back(stamps.times[samples], int(np.searchsorted(samples, row)))
         if again or (names.intersection(cells) and sum(map(bool, cells)) > 1):
             raise Invalid(
                 f"Another table seems to start at line {body.lines[row]:,}, {quoted(' '.join(filter(None, cells)))}. "
                 "Upload each table as its own file and join them, or set `bad_rows=drop` if the columns are the same."
             )
+
+
+def _goes_back(times: Times, place: int) -> bool:
+    """Whether the rows from here on return to the period of those before."""
+    earlier, later = times[:place], times[place : 2 * place]
+    first, last = earlier.min(), earlier.max()
+    resumed = first <= later[0] < last and later[0] != earlier[-1]
+    return bool(resumed or first < later[len(later) // 2] < last)
 
 
 def _trimmed(cells: Sequence[str]) -> str:

@@ -17,7 +17,7 @@ from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note
 from softsense.tables.times.sources import Source, is_later
 from softsense.tables.values.numbers import LIKE_A_NUMBER
-from softsense.tables.values.quality import judge, speaks_of_quality, unknown_codes
+from softsense.tables.values.quality import is_flag, judge, speaks_of_quality, unknown_codes
 from softsense.tables.vocabulary import (
     QUALITY_SUFFIX,
     TIME_ROLES,
@@ -31,6 +31,7 @@ from softsense.tables.vocabulary import (
 )
 
 _TIME_SUFFIX = re.compile(r"(?i)[\s_.:-]*(time ?stamp|date ?time|time|date|zeit)$")
+_SURELY_UNIT = re.compile("(?i)[/%°]|pa|bar|psi|deg|pp[mb]")
 _SURELY_QUALITY = re.compile("qualit|calidad|confidence|validity")
 
 
@@ -176,6 +177,7 @@ def _with_quality(
     of_one_value = owner is not None or roles in ([Role.VALUE], [Role.RESULT])
     sure = (
         bool(options.good_quality or options.quality_column)
+        or is_flag(header.labels[column], cells)
         or (of_one_value and bool(_SURELY_QUALITY.search(folded(header.labels[column]))))
         or (owner is None and body.is_text(column) and Role.SAMPLE_TIME in map(role_of, header.labels))
     )
@@ -192,8 +194,10 @@ def _with_quality(
 
 
 def _holds_units(body: Body, label: str, column: int) -> bool:
-    if not body.is_text(column) or (
-        role_of(label) != Role.UNIT and not folded(label).endswith(("unit", "units", "uom"))
-    ):
+    if not body.is_text(column):
         return False
-    return mostly(np.array([is_unit(text) for text in body.texts[column].drop_nulls().unique().head(20)]))
+    texts = body.texts[column].drop_nulls().unique().head(20).to_list()
+    if role_of(label) == Role.UNIT or folded(label).endswith(("unit", "units", "uom")):
+        return mostly(np.array([is_unit(text) for text in texts]))
+    # Under any other header, a letter may be a grade, and `Day` a shift.
+    return role_of(label) is None and all(map(is_unit, texts)) and any(map(_SURELY_UNIT.search, texts))

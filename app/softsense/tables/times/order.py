@@ -1,5 +1,7 @@
 """Settling the order of day, month and year for a whole file."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -13,11 +15,20 @@ from softsense.tables.wording import counted, quoted
 _SHORT_YEAR = r"^\d\d[-/.]\d\d?[-/.]\d\d?($|[ T,])"
 # A date that fits only the other order is a typing error if it is outnumbered by this much.
 _PROOFS_PER_TYPO = 50
+_IN_HEADER: dict[Order, re.Pattern[str]] = {
+    "dmy": re.compile(r"(?i)\b(dd|tt|jj)[-/.]mm[-/.][yja]{2}"),
+    "mdy": re.compile(r"(?i)\bmm[-/.]dd[-/.]yy"),
+}
 _DAY = np.timedelta64(1, "D")
 
 
 def read_dates(
-    cells: pl.Series, others: pl.Series, witness: Times | None, options: ReadOptions, notes: list[Note]
+    cells: pl.Series,
+    others: pl.Series,
+    witness: Times | None,
+    label: str,
+    options: ReadOptions,
+    notes: list[Note],
 ) -> Stamps:
     """`others` are the file's other dates, and `witness` the same times as `cells` from a column of numbers."""
     if options.year_first:
@@ -34,6 +45,7 @@ def read_dates(
             _check_year_is_last(cells, list(readings.values()), example)
         order = _shown_by(cells, readings) or _witnessed(readings, witness)
         order = order or _shown_by(others, {order: read_written(others, order) for order in readings})
+        order = order or next((order for order, form in _IN_HEADER.items() if form.search(label)), None)
         if order is None and (readings["dmy"].times != readings["mdy"].times)[readings["dmy"].read].any():
             raise Invalid(
                 f"The file has dates such as {example}, and no row shows whether the day or the month comes "

@@ -6,16 +6,19 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from softsense.tables.arrays import Times, mask, matching
+from softsense.errors import Invalid
+from softsense.tables.arrays import Times, mask, matching, mostly
 from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note
 from softsense.tables.times.forms import NO_TIME, Stamps, read_counted, read_with_pattern, read_written
 from softsense.tables.times.order import read_dates
 from softsense.tables.times.sources import SPREADSHEET_DAY_ZERO, Source
 from softsense.tables.values.numbers import any_number
+from softsense.tables.wording import quoted
 
 _SECONDS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1, "millisecond": 1e-3}
 _ANY_DAY = "2000-01-01"
+_SAMPLE_ROWS = 2000
 _ZONE_IN_HEADER = re.compile(r"(?i)(?<![a-z])(?:utc|gmt)(?![a-z]) ?(?:([+-])(\d\d?):?(\d\d)?)?")
 
 
@@ -37,7 +40,7 @@ def read_stamps(
         else:
             others = pl.concat([cells.clear(), *(texts[other.date] for other in unused if not other.numeric)])
             witness = next((_counted(other, texts).times for other in unused if other.count), None)
-            whole = read_dates(cells, others, witness, options, notes)
+            whole = read_dates(cells, others, witness, labels[written[0].date], options, notes)
             _read_stray_serials(cells, whole)
         parts = zip(np.split(whole.times, len(written)), np.split(whole.local, len(written)), strict=True)
         read = {source: Stamps(*part) for source, part in zip(written, parts, strict=True)}
@@ -45,11 +48,40 @@ def read_stamps(
     for source, stamps in zip(used, found, strict=True):
         for unit, column in source.added:
             _add(stamps, unit, texts[column])
-        if not options.time_format and (zone := _ZONE_IN_HEADER.search(labels[source.date])):
+        if options.time_format:
+            continue
+        _refuse_lost_detail(source, stamps, texts[source.date], labels[source.date])
+        if zone := _ZONE_IN_HEADER.search(labels[source.date]):
             sign, hours, minutes = zone.groups("0")
             stamps.times[stamps.local] -= np.timedelta64(int(f"{sign}{int(hours) * 60 + int(minutes)}"), "m")
             stamps.local[:] = False
     return found
+
+
+def _refuse_lost_detail(source: Source, stamps: Stamps, cells: pl.Series, label: str) -> None:
+    """Two ways of saving a file leave times that can be read, and are wrong."""
+    first = cells.head(_SAMPLE_ROWS)
+    if source.count and mostly(matching(first, r"^\d([.,]\d{1,5})?E\+\d+$")) and first.is_duplicated().any():
+        example = quoted(first.drop_nulls()[0])
+        raise Invalid(
+            f"A spreadsheet has rounded the times under {quoted(label)} to numbers such as {example}. "
+            "Send the file as it was first exported, or set `time_format=none`."
+        )
+    if _lacks_am_and_pm(stamps):
+        raise Invalid(
+            f"The times under {quoted(label)} go from 12 back to 1 each day, with no AM or PM. Export them on a "
+            "24-hour clock, or if they are on one, set `time_format` to a pattern such as %Y-%m-%d %H:%M."
+        )
+
+
+def _lacks_am_and_pm(stamps: Stamps) -> bool:
+    # The first rows clear nearly every file.
+    for part in (stamps.times[:_SAMPLE_ROWS], stamps.times):
+        hours = part[~np.isnat(part)].astype("M8[h]").view(np.int64)
+        if ((hours % 24 == 0) | (hours % 24 > 12)).any():
+            return False
+    turns = hours[1:][np.abs(np.diff(hours)) == 11]
+    return len(np.unique(turns // 24)) > 1 and len(np.unique(hours % 24)) == 12
 
 
 def _counted(source: Source, texts: Mapping[int, pl.Series]) -> Stamps:

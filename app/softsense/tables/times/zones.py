@@ -1,6 +1,7 @@
 """A local clock -> UTC, through the hours that daylight saving repeats and skips."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,11 +10,18 @@ import polars as pl
 
 from softsense.errors import Invalid
 from softsense.tables.arrays import Indices, Mask, Times
+from softsense.tables.table import Note
 from softsense.tables.times.forms import Stamps
+from softsense.tables.vocabulary import folded
 from softsense.tables.wording import quoted
 
 _MICROSECONDS_A_DAY = 86_400_000_000
 _BEFORE_THE_CHANGE = np.timedelta64(3, "h")
+_ZONE_NAME = re.compile(
+    r"\b(([ECMP]|A[KECW]|NZ|SA)[SD]T|[BGIJK]ST|[CEW]ES?T|MES?Z|"
+    r"(Africa|America|Asia|Atlantic|Australia|Europe|Pacific)/[\w/-]+)\b"
+)
+_ZONE_HEADER = re.compile("timezone|tz|(utc|gmt)offset|zeitzone")
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,20 @@ def check_timezone(timezone: str) -> None:
         raise Invalid(
             f"The time zone {quoted(timezone)} is unknown. Set `timezone` to a name such as UTC or Europe/Berlin."
         )
+
+
+def unread_zone(
+    columns: Sequence[int], labels: Sequence[str], sample: Sequence[pl.Series], timezone: str
+) -> list[Note]:
+    """A note if the file names a zone, as in `Time (CET)` or `14:00 CDT`, that its times were not read in."""
+    texts = [text for column in columns for text in (labels[column], *sample[column].head(1))]
+    named = [found[0] for text in texts if (found := _ZONE_NAME.search(text[-100:]))]
+    for label, cells in zip(labels, sample, strict=True):
+        named += cells.head(1).to_list() if _ZONE_HEADER.fullmatch(folded(label)) else []
+    if not named or named[0] == timezone:
+        return []
+    message = f"The file names the zone {quoted(named[0])}, and its times were read in {timezone}. Check `timezone`."
+    return [Note("time_zone", None, message)]
 
 
 def in_utc(stamps: Stamps, timezone: str) -> Instants:

@@ -1,6 +1,7 @@
 """Telling a decimal point from a decimal comma."""
 
 from collections.abc import Iterable
+from functools import cache
 
 import polars as pl
 
@@ -16,8 +17,16 @@ _SAMPLE_CELLS = 20_000
 _DOUBTS_PER_PROOF = 20
 
 
-def decimal_mark(batches: Iterable[pl.Series], separator: str | None, notes: list[Note]) -> DecimalMark:
-    """The mark that the first telling numbers use."""
+def decimal_mark(
+    batches: Iterable[pl.Series], sample: Iterable[pl.Series], separator: str | None, notes: list[Note]
+) -> DecimalMark:
+    """The mark that the first telling numbers use. `sample` has the first cells of each column."""
+
+    @cache
+    def may_group() -> bool:
+        # Semicolons come from the countries that group thousands with a point.
+        return separator == ";" or any(map(_crosses_a_thousand, sample))
+
     doubt = None
     for cells in batches:
         marked = cells.filter(cells.str.contains_any([".", ","]))
@@ -37,8 +46,13 @@ def decimal_mark(batches: Iterable[pl.Series], separator: str | None, notes: lis
             return ","
         if len(points) * _DOUBTS_PER_PROOF > len(open_commas):
             return "."
-        # Semicolons come from the countries that group thousands with a point.
-        if len(open_points) and not len(open_commas) and separator != ";":
+        if len(open_points) and not len(open_commas) and not may_group():
+            if separator != ",":
+                message = (
+                    f"Nothing shows whether the point in {quoted(open_points[0])} marks thousands. "
+                    "It was read as a decimal mark. `decimal` overrules this."
+                )
+                notes.append(Note("decimal_point", None, message))
             return "."
         doubt = doubt or next(iter(open_commas), None) or next(iter(open_points), None)
     if doubt:
@@ -47,6 +61,11 @@ def decimal_mark(batches: Iterable[pl.Series], separator: str | None, notes: lis
             "Set `decimal` to '.' or ','."
         )
     return "."
+
+
+def _crosses_a_thousand(cells: pl.Series) -> bool:
+    """Whether a column has both 997 and 1.002. What writes three decimals would have written 997.000."""
+    return bool(matching(cells, r"^-?[3-9]\d[0-8]$").any() and matching(cells, EITHER).any())
 
 
 def _proofs(cells: pl.Series) -> pl.Series:

@@ -86,7 +86,8 @@ def settle_notations(
             note("two_states", states, "a state", "read as 1 for on and 0 for off. `missing` overrules this")
             text &= ~states
         if np.isnan(values).all() and not lab.any():
-            note("text_column", text, "text", "and no numbers, so all its values are missing")
+            outcome = "and no numbers, so all its values are missing"
+            note("text_column", text, "text", f"{outcome}. If it names each row's tag, set `tag_column`")
             return unit
         note("status_text", text, "text", "read as missing")
 

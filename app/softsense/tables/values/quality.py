@@ -15,6 +15,15 @@ from softsense.tables.wording import listed, quoted
 _MOST_CODES = 30
 _OPC_GOOD = 0xC0
 _OPC_UA_DOUBTFUL = 0x4000_0000
+# Headers of a yes or a no, and the answer that keeps a value.
+_FLAGS = {
+    "good": True,
+    "valid": True,
+    "reportable": True,
+    "questionable": False,
+    "cancelled": False,
+    "canceled": False,
+}
 
 
 @dataclass(frozen=True)
@@ -36,7 +45,10 @@ def judge(
     texts, codes = distinct(cells)
     counts = np.bincount(codes[rows], minlength=len(texts))
     seen = [texts[place] for place in np.argsort(-counts, kind="stable") if counts[place]]
-    lab = lab and not any(folded(text).startswith("good") or _code(text) is not None for text in seen)
+    # Codes, and words such as `Good`, come from a historian.
+    lab = lab and not any(
+        folded(text).startswith(("good", "questionable")) or _code(text) is not None for text in (name, *seen)
+    )
     is_good = _given_rule(good) if good else _rule(folded(name), seen, set(map(folded, headers)), lab)
     if is_good is None:
         return None
@@ -67,6 +79,13 @@ def speaks_of_quality(cells: pl.Series, labelled: bool) -> bool:
     return mostly(mask(cells.is_in(good)))
 
 
+def is_flag(header: str, cells: pl.Series) -> bool:
+    """Whether the column says yes or no under a header such as `Good` or `Cancelled`."""
+    answers = set(map(folded, cells.drop_nulls().unique().head(_MOST_CODES)))
+    known = all(_is_yes(text) or text in (*STATES, "0", "n", "f") for text in answers)
+    return folded(header).removeprefix("is") in _FLAGS and known
+
+
 def _given_rule(good: Sequence[str]) -> Callable[[str], bool]:
     wanted = set(map(_key, good))
     return lambda text: not text or "all" in wanted or _key(text) in wanted
@@ -75,10 +94,8 @@ def _given_rule(good: Sequence[str]) -> Callable[[str], bool]:
 def _rule(header: str, seen: list[str], headers: set[str], lab: bool) -> Callable[[str], bool] | None:
     """`seen` has the commonest first."""
     filled = [text for text in seen if text]
-    if header in ("questionable", "cancelled", "canceled"):
-        return lambda text: not _is_yes(text)
-    if header.removeprefix("is") in ("good", "valid"):
-        return lambda text: not text or _is_yes(text)
+    if (wanted := _FLAGS.get(header.removeprefix("is"))) is not None:
+        return lambda text: not text or _is_yes(text) == wanted
     codes = [code for text in filled if (code := _code(text)) is not None]
     if codes and _code(filled[0]) is not None:
         is_good = _code_rule(header, codes, headers)
@@ -117,10 +134,10 @@ def _code_rule(header: str, codes: list[int], headers: set[str]) -> Callable[[in
         return lambda code: code > 0 and code & _OPC_GOOD == _OPC_GOOD
     if header.startswith("iptrend") or headers >= {"name", "ts", "value", "status"}:  # IP.21
         return lambda code: code == 0
-    if header == "quality" and headers & {
-        "qualitydetail",
-        "vvalue",
-    }:  # Wonderware; 133 is a query's first value.
+    if header == "status" and "svalue" in headers:  # PI's archive table
+        return lambda code: code == 0
+    # Wonderware; 133 is a query's first value.
+    if header == "quality" and headers & {"qualitydetail", "vvalue"}:
         return lambda code: code in (0, 133)
     return (lambda code: True) if len(set(codes)) == 1 else None
 

@@ -21,7 +21,8 @@ GARBAGE = 1e20
 """No instrument reads this much, in any unit."""
 
 _CUSTOMARY = re.compile(
-    r"-?9{4,}(\.9+)?|-999(\.9+|\.25)?|-(9998|8888|7777)|-?3276[78]|65535|-?214748364[78]|4294967295|-?10{6,}"
+    r"-?9{4,}(\.9+)?|-999(\.9+|\.25)?|-(9998|8888|7777)|-?3276[78]|65535|-?214748364[78]|4294967295|-?10{6,}|"
+    r"-?9{3,}0{5,}"
 )
 # These are also ordinary readings and set points, so they need a column that varies.
 _POSSIBLE = re.compile(r"-200|-99(\.9+)?|999(\.9+)?")
@@ -29,6 +30,8 @@ _FEWEST_LEVELS = 3
 _SAMPLE_VALUES = 2000
 # The gap to the nearest other value, as a share of the stand-in; and where another column has proved it one.
 _GAP, _GAP_IF_PROVED = 0.5, 0.1
+# The smaller gap also does for a customary number, if it is this many times the range of the others.
+_RANGES = 3
 
 
 def remove_stand_ins(columns: Sequence[Column], options: ReadOptions) -> list[Note]:
@@ -78,7 +81,10 @@ def _is_stand_in(number: float, values: Floats, proved: set[float]) -> bool:
     customary = bool(_CUSTOMARY.fullmatch(_spelt(number)))
     if not customary and not _POSSIBLE.fullmatch(_spelt(number)):
         return False
-    others = values[(values != number) & ~np.isnan(values)]
+    # Stand-ins come in families, such as -32768 and -32767.
+    near = np.unique(values[np.abs(values - number) < abs(number) / 1000])
+    family = near if customary and all(_CUSTOMARY.fullmatch(_spelt(value)) for value in near) else [number]
+    others = values[~np.isin(values, family) & ~np.isnan(values)]
     if not len(others):
         return number in proved or (customary and number < 0)
     # The gap is measured on the way to zero: -200 is no stand-in among values near -900.
@@ -88,6 +94,12 @@ def _is_stand_in(number: float, values: Floats, proved: set[float]) -> bool:
     if _spelt(abs(number)).startswith("10"):
         return gap > 0.999 and bool(others.any())
     levels = len(np.unique(others[:: len(others) // _SAMPLE_VALUES + 1]))
+    if (
+        customary
+        and levels >= _FEWEST_LEVELS
+        and gap > max(_GAP_IF_PROVED, _RANGES * np.ptp(others) / abs(number))
+    ):
+        return True
     return gap > _GAP and (customary or levels >= _FEWEST_LEVELS)
 
 
