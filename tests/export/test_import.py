@@ -106,7 +106,7 @@ def test_a_refusal_names_the_field(exports):
 @pytest.mark.xdist_group("embedded")
 def test_a_window_that_would_take_too_long_is_refused(exports):
     features = [{"source": "feed", "delay": 40_000, "lag": 0}] * 1000
-    with pytest.raises(Invalid, match="terms times samples"):
+    with pytest.raises(Invalid, match="features times samples"):
         exchange.read(changed(exports["delays"], "model.features.features", features))
     with pytest.raises(TooLarge):
         exchange.read(changed(exports["delays"], "report.test.actual", [0] * 4_000_000))

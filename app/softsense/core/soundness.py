@@ -23,8 +23,8 @@ MAX_TEXT = 2_000
 MAX_FILTERS = 100
 MAX_TERMS = 200_000
 MAX_SAMPLES = 50_000
-# Features and formula terms, times the samples in a window.
-MAX_WINDOW_CELLS = 16_000_000
+# The features, and the formulas' terms, times the samples in a window.
+MAX_WINDOW_CELLS, MAX_WINDOW_TERMS = 2_000_000, 8_000_000
 # About three years. Whole windows of such steps still fit in 64-bit ticks.
 MAX_STEP = 10**14
 MAX_ENSEMBLES = 10
@@ -76,7 +76,9 @@ def _features(features: FeatureSet) -> None:
     for place, condition in enumerate(features.filters):
         _formula(f"features.filters.{place}", condition, truth=True)
     _within("features.formulas", max(terms, sum(sizes.values())), 0, MAX_TERMS, " terms")
-    _within("features", terms * features.depth, 0, MAX_WINDOW_CELLS, " terms times samples")
+    depth = features.depth
+    _within("features", len(features.features) * depth, 0, MAX_WINDOW_CELLS, " features times samples")
+    _within("features.formulas", sum(sizes.values()) * depth, 0, MAX_WINDOW_TERMS, " terms times samples")
     _within("inputs", len(features.tags), 1, MAX_INPUTS, " tags")
 
 
