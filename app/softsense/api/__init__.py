@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
+from starlette.types import ASGIApp
 
 from softsense.api import (
     comparisons,
@@ -17,13 +18,32 @@ from softsense.api import (
     models,
     predictions,
     problems,
+    readings,
+    sensor_labs,
+    sensors,
     trends,
     uploads,
 )
 from softsense.api.context import Context
 from softsense.api.same_site import SameSite
+from softsense.api.shortcut import Shortcut
 from softsense.services.sweeper import sweeping
 
+PREFIX = "/api/v1"
+RESOURCES = (
+    uploads,
+    datasets,
+    trends,
+    jobs,
+    models,
+    exports,
+    predictions,
+    comparisons,
+    methods,
+    sensors,
+    readings,
+    sensor_labs,
+)
 DESCRIPTION = """
 Upload plant data, train a soft sensor on it, and ask for estimates.
 
@@ -32,10 +52,10 @@ then predict with the finished job's `model_id`.
 """
 
 
-def create_app(context: Context, *, loopback: bool) -> FastAPI:
+def create_app(context: Context, *, loopback: bool) -> ASGIApp:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with sweeping(context.db, context.queue):
+        with sweeping(context.db, context.queue), context.intake.running():
             yield
 
     app = FastAPIOffline(
@@ -48,9 +68,9 @@ def create_app(context: Context, *, loopback: bool) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
-    app.add_middleware(SameSite, hosts=context.settings.allowed_hosts, loopback=loopback)
     problems.install(app)
     app.include_router(health.router)
-    for resource in (uploads, datasets, trends, jobs, models, exports, predictions, comparisons, methods):
-        app.include_router(resource.router, prefix="/api/v1", responses=problems.DOCUMENTED)
-    return app
+    for resource in RESOURCES:
+        app.include_router(resource.router, prefix=PREFIX, responses=problems.DOCUMENTED)
+    shortcut = Shortcut(app, context, [(PREFIX, predictions.router), (PREFIX, readings.router)])
+    return SameSite(shortcut, context.settings.allowed_hosts, loopback)

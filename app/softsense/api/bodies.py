@@ -11,6 +11,7 @@ from pydantic_core import from_json
 
 from softsense.api.context import context_of
 from softsense.errors import Invalid, TooLarge
+from softsense.settings import Settings
 
 
 class LimitedRequest(Request):
@@ -41,8 +42,11 @@ class LimitedRequest(Request):
 
 
 async def json_request(request: Request) -> LimitedRequest:
-    limit = (await context_of(request)).settings.max_json_bytes
-    return LimitedRequest(request, limit, "SOFTSENSE_MAX_JSON_BYTES")
+    return limited_json(request, (await context_of(request)).settings)
+
+
+def limited_json(request: Request, settings: Settings) -> LimitedRequest:
+    return LimitedRequest(request, settings.max_json_bytes, "SOFTSENSE_MAX_JSON_BYTES")
 
 
 def parse_json(body: bytes) -> Any:

@@ -1,12 +1,16 @@
 """What routes are given: the service's parts, and the position in a paged list."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
 from softsense.db import Database
 from softsense.queue import Queue
-from softsense.services.model_cache import ModelCache
+from softsense.services import models
+from softsense.services.fresh import Fresh
+from softsense.services.sensors import live
+from softsense.services.sensors.intake import Intake
 from softsense.settings import Settings
 
 
@@ -15,7 +19,9 @@ class Context:
         self.settings = settings
         self.db = db
         self.queue = Queue(settings)
-        self.models = ModelCache(db)
+        self.models = Fresh(partial(models.load, db))
+        self.sensors = Fresh(partial(live.load, db), live.Live.cut_off)
+        self.intake = Intake(db)
 
 
 async def context_of(request: Request) -> Context:
@@ -23,6 +29,11 @@ async def context_of(request: Request) -> Context:
     return context
 
 
+async def _caller(request: Request) -> str | None:
+    return request.scope.get("user")
+
+
+Caller = Annotated[str | None, Depends(_caller)]
 Service = Annotated[Context, Depends(context_of)]
 Cursor = Annotated[str | None, Query(description="The `next` of the page before.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from softsense.api.bodies import JsonRoute, json_response
 from softsense.api.context import Cursor, Limit, Service
-from softsense.api.predictions import PredictionRequest
+from softsense.api.rows import PredictionRequest
 from softsense.services import columns, datasets, joining
 from softsense.services.datasets import Dataset
 from softsense.services.records import Page

@@ -20,7 +20,7 @@ EXPORT = {"application/json": {"schema": {"type": "object", "description": "A mo
 
 
 def _model(service: Service, model_id: str) -> Model:
-    return service.models.load(model_id)
+    return models.load(service.db, model_id)
 
 
 Loaded = Annotated[Model, Depends(_model)]

@@ -23,7 +23,8 @@ def get_model(service: Service, model_id: str) -> ModelSummary:
 
 @router.delete("/{model_id}", status_code=204)
 def delete_model(service: Service, model_id: str) -> None:
-    service.models.delete(model_id)
+    models.delete(service.db, model_id)
+    service.models.forget(model_id)
 
 
 @router.get("/{model_id}/report", response_model=Report)

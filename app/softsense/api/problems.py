@@ -7,8 +7,10 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -37,11 +39,6 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
 }
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
-    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
-
-
 def describe(faults: Sequence[Mapping[str, Any]]) -> str:
     """pydantic's findings in a line. The refused values stay out of it: they may be huge, or NaN."""
     lines = []
@@ -53,31 +50,45 @@ def describe(faults: Sequence[Mapping[str, Any]]) -> str:
     return " ".join(lines)
 
 
+def explain(error: Exception) -> tuple[int, str]:
+    """The status and the detail for any failure."""
+    match error:
+        case SoftsenseError():
+            return STATUS[type(error)], str(error)
+        case RequestValidationError():
+            return 422, describe(error.errors())
+        case HTTPException(status_code=404):
+            return 404, "There is no such route; /docs lists them."
+        case HTTPException():
+            return error.status_code, error.detail
+        case ClientDisconnect():
+            return 400, "The connection closed before the whole request arrived."
+        case OperationalError() | PoolTimeout():
+            log.warning("The database failed: %s", error)
+            return 503, "The database does not answer or cannot write. Try again, or see the server's log."
+    log.error("A request failed", exc_info=error)
+    return 500, "The server failed on this request; its log has the details."
+
+
+def refusal(path: str, status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    """The inference protocol has its own form of error."""
+    if path == "/v2" or path.startswith("/v2/"):
+        return JSONResponse({"error": detail}, status, headers)
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
+    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+
+
 def install(app: FastAPI) -> None:
-    @app.exception_handler(SoftsenseError)
-    async def refused(_: Request, error: SoftsenseError) -> Response:
-        return problem(STATUS[type(error)], str(error))
+    async def handle(request: Request, error: Exception) -> Response:
+        return refusal(request.scope["path"], *explain(error), getattr(error, "headers", None))
 
-    @app.exception_handler(RequestValidationError)
-    async def malformed(_: Request, error: RequestValidationError) -> Response:
-        return problem(422, describe(error.errors()))
-
-    @app.exception_handler(HTTPException)
-    async def unrouted(_: Request, error: HTTPException) -> Response:
-        detail = "There is no such route; /docs lists them." if error.status_code == 404 else error.detail
-        return problem(error.status_code, detail, error.headers)
-
-    @app.exception_handler(ClientDisconnect)
-    async def abandoned(_: Request, __: ClientDisconnect) -> Response:
-        return problem(400, "The connection closed before the whole request arrived.")
-
-    @app.exception_handler(OperationalError)
-    async def database_down(_: Request, error: OperationalError) -> Response:
-        log.warning("The database failed: %s", error)
-        return problem(
-            503, "The database does not answer or cannot write. Try again, or see the server's log."
-        )
-
-    @app.exception_handler(Exception)
-    async def broken(_: Request, __: Exception) -> Response:
-        return problem(500, "The server failed on this request; its log has the details.")
+    expected = (
+        SoftsenseError,
+        RequestValidationError,
+        HTTPException,
+        ClientDisconnect,
+        OperationalError,
+        PoolTimeout,
+    )
+    for kind in (*expected, Exception):
+        app.add_exception_handler(kind, handle)

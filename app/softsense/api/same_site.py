@@ -4,7 +4,7 @@ import re
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from softsense.api.problems import problem
+from softsense.api.problems import refusal
 
 # Names that no other site can own. A name that it does own, it could point at this machine.
 LOCAL_HOST = re.compile(rb"(localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?")
@@ -17,8 +17,8 @@ class SameSite:
         self._any_host = not (loopback or self._hosts)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = self._refusal(dict(scope["headers"])) if scope["type"] == "http" else None
-        await (problem(403, refusal) if refusal else self._app)(scope, receive, send)
+        why = self._refusal(dict(scope["headers"])) if scope["type"] == "http" else None
+        await (refusal(scope["path"], 403, why) if why else self._app)(scope, receive, send)
 
     def _refusal(self, headers: dict[bytes, bytes]) -> str | None:
         host = headers.get(b"host", b"localhost").lower()

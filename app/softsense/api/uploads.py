@@ -47,9 +47,7 @@ async def upload_dataset(
     service: Service, request: Request, options: Annotated[UploadOptions, Query()]
 ) -> Dataset:
     """Send a file, as the multipart field `file` or as the whole body."""
-    limited = LimitedRequest(request, service.settings.max_upload_bytes, "SOFTSENSE_MAX_UPLOAD_BYTES")
-    data, file_name = await _receive(limited)
-    reading = _reading({"timezone": service.settings.timezone.key}, options)
+    data, file_name, reading = await receive_file(service, request, options)
     name = options.name or PurePath(file_name).stem
     return await run_in_threadpool(
         datasets.create, service.db, data, name=name, file_name=file_name, options=reading
@@ -73,8 +71,18 @@ def reread_dataset(
     )
 
 
-def _reading(earlier: dict[str, Any], options: UploadOptions) -> ReadOptions:
-    return ReadOptions(**earlier | options.model_dump(exclude={"name"}, exclude_unset=True))
+async def receive_file(
+    service: Service, request: Request, options: ReadOptions
+) -> tuple[bytes, str, ReadOptions]:
+    """The file, its name, and how to read it."""
+    limited = LimitedRequest(request, service.settings.max_upload_bytes, "SOFTSENSE_MAX_UPLOAD_BYTES")
+    return *await _receive(limited), _reading({"timezone": service.settings.timezone.key}, options)
+
+
+def _reading(earlier: dict[str, Any], options: ReadOptions) -> ReadOptions:
+    return ReadOptions(
+        **earlier | options.model_dump(include=set(ReadOptions.model_fields), exclude_unset=True)
+    )
 
 
 async def _receive(request: Request) -> tuple[bytes, str]:

@@ -100,10 +100,12 @@ class FeatureSet:
         if times is None or not self.timed:
             times = np.arange(values.shape[1]) * self.step
         order = np.argsort(times, kind="stable")
-        clock, hold = times[order], HOLD_SAMPLES * self.step
-        return History(
-            times, {tag: Series(clock, row[order], hold) for tag, row in zip(self.tags, values, strict=True)}
-        )
+        return History(times, self.series(values[:, order], times[order]))
+
+    def series(self, values: Matrix, clock: Ticks) -> dict[str, Series]:
+        """From rows (tags, rows) in the order of their clock."""
+        hold = HOLD_SAMPLES * self.step
+        return {tag: Series(clock, row, hold) for tag, row in zip(self.tags, values, strict=True)}
 
     def matrix(self, values: Matrix, history: History | None) -> tuple[Matrix, Mask]:
         """As `compute`, from values (tags, rows). Where the features are just the tags, it returns that array."""

@@ -11,7 +11,9 @@ Ticks = NDArray[np.int64]
 """Microseconds since 1970 in UTC. Rows without timestamps are one second apart, from 0."""
 
 SECOND = 1_000_000
-HOUR = 3600 * SECOND
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
 # A regularly sampled value stands for less than this many samples; a longer silence is a gap.
 HOLD_SAMPLES = 5
 # Historians commonly store an unchanged value at least once a shift.

@@ -1,8 +1,9 @@
 """A prediction, and the reasons for which it may be doubted or withheld."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from softsense.core.formula import Formula
+from softsense.core.series import HOUR, MINUTE
 from softsense.core.tag import Tag
 
 Status = Literal["good", "uncertain", "bad"]
@@ -23,6 +24,8 @@ class Prediction(TypedDict):
     upper: float | None
     status: Status
     reasons: list[Reason]
+    raw: NotRequired[float | None]
+    """From a sensor: the value before the bias."""
 
 
 def attach(prediction: Prediction, reason: Reason) -> None:
@@ -33,6 +36,10 @@ def attach(prediction: Prediction, reason: Reason) -> None:
         prediction["status"] = "uncertain"
 
 
+def nothing(why: Reason) -> Prediction:
+    return {"value": None, "lower": None, "upper": None, "status": "bad", "reasons": [why]}
+
+
 def reason(code: str, tag: str | None, message: str) -> Reason:
     return {"code": code, "tag": tag, "message": message}
 
@@ -41,6 +48,13 @@ UNTRAINED = reason(
     "weak_model",
     None,
     "The model explains almost none of its training rows. Train longer, or on other inputs.",
+)
+NOT_USABLE = reason("weak_model", None, "Training judged this model not usable; its verdict says why.")
+CUT_OFF = reason(
+    "cut_off", None, "The database does not answer, so the bias and the model may be out of date."
+)
+FUTURE = reason(
+    "future_time", None, "The reading's time is in the future. Check the clock and the time zone."
 )
 OVERFLOW = reason("overflow", None, "The inputs are too large to give a number.")
 
@@ -75,3 +89,42 @@ def unusual_combination(tag: str) -> Reason:
         tag,
         f"{tag} is in its range, but training never saw it beside these other values.",
     )
+
+
+def held(tag: str) -> Reason:
+    return reason("held", tag, f"{tag} dropped out briefly, and its last good value stands in.")
+
+
+def frozen(tag: str, value: float) -> Reason:
+    return reason("frozen", tag, f"{tag} has stood at {value:.6g} for much longer than it did in training.")
+
+
+def stale_tag(tag: str) -> Reason:
+    return reason("stale", tag, f"{tag} has no good value recent enough to stand in.")
+
+
+def stale(age: int | None) -> Reason:
+    since = "No reading came before it." if age is None else f"The last reading is {_span(age)} old."
+    return reason("stale", None, since)
+
+
+def bias_at_limit(bias: float) -> Reason:
+    return reason("bias_limit", None, f"The bias has stopped at its limit of {bias:+.4g}.")
+
+
+def retrain(why: str) -> Reason:
+    return reason("retrain", None, f"The model needs retraining. {why}")
+
+
+def lab_overdue(age: int) -> Reason:
+    return reason("lab_overdue", None, f"No lab has checked the estimate for {_span(age)}.")
+
+
+def awaiting_labs(count: int) -> Reason:
+    return reason(
+        "awaiting_labs", None, f"After a long stop the bias may be wrong. Labs still awaited: {count}."
+    )
+
+
+def _span(ticks: int) -> str:
+    return f"{ticks / MINUTE:.0f} min" if ticks < 2 * HOUR else f"{ticks / HOUR:,.0f} h"

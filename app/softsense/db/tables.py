@@ -1,6 +1,6 @@
 """The table definitions. A change here needs a revision in softsense_migrations."""
 
-from sqlalchemy import Column, Double, ForeignKey, Integer, LargeBinary, MetaData, Table
+from sqlalchemy import BigInteger, Column, Double, ForeignKey, Index, Integer, LargeBinary, MetaData, Table
 
 from softsense.db.types import Document, UtcTime, Words
 
@@ -81,4 +81,87 @@ models = Table(
     Column("summary", Document, nullable=False),
     Column("document", Document, nullable=False),
     Column("report", Document),
+)
+
+# Times that are compared with those of readings are ticks: microseconds since 1970 in UTC.
+sensors = Table(
+    "sensors",
+    metadata,
+    Column("id", Words, primary_key=True),
+    Column("name", Words, nullable=False, unique=True),
+    Column("version", Integer, nullable=False),
+    Column("model_id", Words, ForeignKey("models.id"), nullable=False),
+    # The model that a rollback would return to.
+    Column("previous_id", Words, ForeignKey("models.id")),
+    Column("challenger_id", Words, ForeignKey("models.id")),
+    Column("options", Document, nullable=False),
+    Column("actions", Document, nullable=False),
+    # For the champion and the challenger: where its back-test starts, and what the labs since then come to.
+    Column("tracks", Document, nullable=False),
+    Column("pulse", Document, nullable=False),
+    Column("last_lab", BigInteger),
+    # New with every write, so that a process knows whether the readings that it remembers are still the last.
+    Column("stamp", Words, nullable=False),
+    Column("pruned_until", BigInteger),
+    Column("created_at", UtcTime, nullable=False),
+)
+
+
+def _of_sensor() -> Column[str]:
+    return Column("sensor_id", Words, ForeignKey("sensors.id", ondelete="CASCADE"), primary_key=True)
+
+
+versions = Table(
+    "versions",
+    metadata,
+    _of_sensor(),
+    Column("version", Integer, primary_key=True),
+    Column("model_id", Words, nullable=False),
+    Column("previous", Integer),
+    Column("created_at", UtcTime, nullable=False),
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    _of_sensor(),
+    Column("id", Words, primary_key=True),
+    Column("time", UtcTime, nullable=False),
+    Column("action", Words, nullable=False),
+    Column("detail", Document, nullable=False),
+    Column("by", Words),
+)
+
+readings = Table(
+    "readings",
+    metadata,
+    _of_sensor(),
+    Column("time", BigInteger, primary_key=True),
+    Column("value", Double),
+    Column("tags", Document, nullable=False),
+    Column("served", Document, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+labs = Table(
+    "labs",
+    metadata,
+    _of_sensor(),
+    Column("sample_id", Words, primary_key=True),
+    Column("sampled_at", BigInteger, nullable=False),
+    Column("value", Double, nullable=False),
+    # What each model made of the lab, and its tracker afterwards, so that the next lab starts from there.
+    Column("champion", Document),
+    Column("challenger", Document),
+    Index("ix_labs_sampled_at", "sensor_id", "sampled_at"),
+)
+
+retrainings = Table(
+    "retrainings",
+    metadata,
+    Column("job_id", Words, ForeignKey("jobs.id"), primary_key=True),
+    # The job whose datasets hold no sensor's readings, which the next retraining starts from again.
+    Column("origin_id", Words, ForeignKey("jobs.id"), nullable=False),
+    # Set until the job has ended and its model has become the challenger.
+    Column("sensor_id", Words, ForeignKey("sensors.id", ondelete="SET NULL"), index=True),
 )

@@ -44,6 +44,12 @@ class TrainingRequest(BaseModel):
     lab_delay_seconds: float = Field(
         0, ge=0, le=YEAR_SECONDS, description="How long a result takes to arrive."
     )
+    lab_every: int = Field(
+        1,
+        ge=1,
+        le=1_000_000,
+        description="In the replay of lab feedback, one in so many target values is a lab.",
+    )
     target_kind: TargetKind = Field(
         "auto",
         description="Whether every value of the target is a sample, or the file holds each until the next or "

@@ -1,6 +1,6 @@
 """Making one dataset of several: more months of the same tags, or more tags for the same months."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,8 @@ from softsense.tables.names import names_like
 MAX_CELLS = 200_000_000
 
 Part = tuple[Dataset, ColumnSummary]
+Labels = tuple[str | None, str | None]
+"""A unit and a description."""
 
 
 def join(db: Database, dataset_ids: Sequence[str], name: str | None) -> Dataset:
@@ -31,21 +33,34 @@ def join(db: Database, dataset_ids: Sequence[str], name: str | None) -> Dataset:
     if not all(source.time for source in sources):
         return datasets.store(db, Table(_stack(db, sources, tags), None, notes), name=name)
 
-    merged, holds, clocks = [], {}, dict[bytes, NDArray[np.datetime64]]()
-    for tag, parts in tags.items():
-        pieces = [columns.series(db, source, column.name) for source, column in parts]
+    pieces = (
+        (tag, _labels(parts), [columns.series(db, source, column.name) for source, column in parts])
+        for tag, parts in tags.items()
+    )
+    in_rows = all(column.clock is None for source in sources for column in source.columns)
+    return store_merged(db, pieces, in_rows, name, notes)
+
+
+def store_merged(
+    db: Database,
+    tags: Iterable[tuple[str, Labels, Sequence[Series]]],
+    in_rows: bool,
+    name: str,
+    notes: list[Note],
+) -> Dataset:
+    """A dataset of each tag's pieces. `in_rows` says that none of them is stored on change."""
+    merged, holds, clocks, notes = [], {}, dict[bytes, NDArray[np.datetime64]](), notes.copy()
+    for tag, labels, pieces in tags:
         times, values, conflicts = _merge(pieces)
         # Equal clocks become one array, and so are stored once.
-        merged.append((tag, clocks.setdefault(times.tobytes(), times.view(TIMES)), values))
+        merged.append((tag, labels, clocks.setdefault(times.tobytes(), times.view(TIMES)), values))
         holds[tag] = max(piece.hold for piece in pieces) / SECOND
         if conflicts:
             message = f"At {conflicts:,} times the datasets disagree; the one listed later was used."
             notes.append(Note("conflicting_values", tag, message))
-    wide = len(clocks) == 1 and all(column.clock is None for source in sources for column in source.columns)
-    joined = [
-        Column(tag, values, *_labels(tags[tag]), None if wide else times) for tag, times, values in merged
-    ]
-    all_times = merged[0][1] if wide else np.unique(np.concatenate(list(clocks.values())))
+    wide = in_rows and len(clocks) == 1
+    joined = [Column(tag, values, *labels, None if wide else times) for tag, labels, times, values in merged]
+    all_times = merged[0][2] if wide else np.unique(np.concatenate(list(clocks.values())))
     return datasets.store(db, Table(joined, all_times, notes), name=name, holds=holds)
 
 
@@ -66,7 +81,7 @@ def _match_tags(sources: Sequence[Dataset]) -> dict[str, list[Part]]:
     return tags
 
 
-def _labels(parts: Sequence[Part]) -> tuple[str | None, str | None]:
+def _labels(parts: Sequence[Part]) -> Labels:
     units, descriptions = (
         [getattr(column, label) for _, column in parts] for label in ("unit", "description")
     )

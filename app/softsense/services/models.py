@@ -1,21 +1,33 @@
 """Stored models. They never change, so their contents can be cached for ever."""
 
-from typing import Any
+import threading
+from typing import Any, NamedTuple
 
-from sqlalchemy import RowMapping, select
+from cachetools import LRUCache, cached
+from sqlalchemy import Connection, RowMapping, or_, select
 
 from softsense.core import model_file
 from softsense.core.fit import Fitted
 from softsense.core.model import Model
 from softsense.core.plan import Plan
+from softsense.core.sensor.upkeep import Upkeep
+from softsense.core.verdict import Grade
 from softsense.db import Database
-from softsense.db.tables import models
+from softsense.db.tables import models, sensors
+from softsense.errors import Conflict
 from softsense.services.exchange import ModelFile
 from softsense.services.jobs import Job
-from softsense.services.records import Page, find, new_id, not_found, page
+from softsense.services.records import Page, find, new_id, page
 from softsense.services.reports import ModelSummary, describe
 
 SUMMARIES = select(models.c.id, models.c.summary)
+KEPT_LOADED = 10_000
+
+
+class Contents(NamedTuple):
+    model: Model
+    upkeep: Upkeep
+    grade: Grade
 
 
 def new_row(job: Job, plan: Plan, fitted: Fitted) -> dict[str, Any]:
@@ -57,12 +69,21 @@ def report(db: Database, model_id: str) -> dict[str, Any]:
 
 def load(db: Database, model_id: str) -> Model:
     with db.read() as connection:
-        return model_file.load(find(connection, models, select(models.c.document), model_id)["document"])
-
-
-def check_exists(db: Database, model_id: str) -> None:
-    with db.read() as connection:
         find(connection, models, select(models.c.id), model_id)
+        return contents(connection, model_id).model
+
+
+@cached(LRUCache(KEPT_LOADED), key=lambda _, model_id: model_id, lock=threading.Lock())
+def contents(connection: Connection, model_id: str) -> Contents:
+    """Of a model that is known to exist."""
+    row = find(connection, models, SUMMARIES.add_columns(models.c.document), model_id)
+    summary = _view(row)
+    return Contents(model_file.load(row["document"]), summary.upkeep, summary.verdict.grade)
+
+
+def hold(connection: Connection, model_id: str) -> None:
+    """Keep the model from being deleted until this transaction ends."""
+    find(connection, models, select(models.c.id).with_for_update(read=True), model_id)
 
 
 def list_all(db: Database, cursor: str | None, limit: int) -> Page[ModelSummary]:
@@ -71,8 +92,14 @@ def list_all(db: Database, cursor: str | None, limit: int) -> Page[ModelSummary]
 
 def delete(db: Database, model_id: str) -> None:
     with db.write() as connection:
-        if not connection.execute(models.delete().where(models.c.id == model_id)).rowcount:
-            raise not_found(models, model_id)
+        find(connection, models, select(models.c.id).with_for_update(), model_id)
+        uses = or_(*(sensors.c[use] == model_id for use in ("model_id", "previous_id", "challenger_id")))
+        if name := connection.scalar(select(sensors.c.name).where(uses).limit(1)):
+            raise Conflict(
+                f"The sensor {name} needs this model: it serves it, shadows it, or would roll back to it. "
+                "Change or delete the sensor first."
+            )
+        connection.execute(models.delete().where(models.c.id == model_id))
 
 
 def _view(row: RowMapping) -> ModelSummary:

@@ -5,30 +5,45 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel, Field
 
 from softsense.core.arrays import Matrix
 from softsense.core.explain import contributions
 from softsense.core.model import Model
 from softsense.core.series import Ticks
-from softsense.core.status import Prediction
+from softsense.core.status import Prediction, Status
 from softsense.errors import Invalid
-from softsense.tables.names import names_like
+from softsense.tables.names import folded
 
 Row = Mapping[str, Any]
 LISTED = 10
 
 
+class Reason(BaseModel):
+    code: str = Field(examples=["missing", "out_of_range"])
+    tag: str | None
+    message: str
+
+
+class Answer(BaseModel):
+    """A prediction."""
+
+    value: float | None
+    lower: float | None
+    upper: float | None
+    status: Status
+    reasons: list[Reason]
+
+
 def predict(model: Model, rows: Sequence[Row], times: Ticks | None) -> list[Prediction]:
-    if not rows:
-        return []
-    values = _values(model, rows)
-    return model.predict(values, model.features.history(values, times))
+    values = values_of(model.features.tags, rows)
+    return model.predict(values, model.features.history(values, times)) if rows else []
 
 
 def explain(model: Model, rows: Sequence[Row], times: Ticks | None) -> dict[str, Any]:
     if not rows:
         raise Invalid("`rows` is empty. Send the row to explain, last.")
-    values = _values(model, rows)
+    values = values_of(model.features.tags, rows)
     history = model.features.history(values, times)
     last = values[:, -1:], history and history.take(slice(-1, None))
     [prediction] = model.predict(*last)
@@ -42,38 +57,38 @@ def explain(model: Model, rows: Sequence[Row], times: Ticks | None) -> dict[str,
     return {"prediction": prediction, "baseline": baseline, "contributions": listed}
 
 
-def _values(model: Model, rows: Sequence[Row]) -> Matrix:
-    return np.array([[_number(row.get(key)) for row in rows] for key in _keys(model.features.tags, rows)])
-
-
-def _keys(names: list[str], rows: Sequence[Row]) -> list[str]:
-    """The key under which the rows hold each input."""
-    sent: set[str] = set().union(*rows)
-    if sent.issuperset(names):
-        return names
-    others = sorted(sent.difference(names))
-    keys, absent = [], []
-    for name in names:
-        alike = [name] if name in sent else names_like(name, others)
-        keys += alike
-        if len(alike) != 1:
-            absent.append(name)
-    if absent:
+def values_of(names: list[str], rows: Sequence[Row]) -> Matrix:
+    """As (names, rows), with NaN where missing. An input that is in none of the rows is refused."""
+    keys = keys_for(names, rows)
+    if (
+        rows
+        and keys is not names
+        and (absent := [n for n, key in zip(names, keys, strict=True) if key is None])
+    ):
         more = f" and {len(absent) - LISTED} more" if len(absent) > LISTED else ""
         raise Invalid(
             f"No row has the model's input {', '.join(map(repr, absent[:LISTED]))}{more}. "
             "Send every input; null stands for one that has no reading."
         )
-    return keys
+    cells = [row.get(key) for key in keys if key is not None for row in rows]
+    numbers = [cell if type(cell) is float else number(cell) for cell in cells]
+    return np.array(numbers).reshape(len(names), len(rows))
 
 
-def _number(value: Any) -> float:
+def keys_for(names: list[str], rows: Sequence[Row]) -> Sequence[str | None]:
+    """The key under which the rows hold each name: itself, or the only one that differs in case or padding."""
+    sent: set[str] = set().union(*rows)
+    if sent.issuperset(names):
+        return names
+    others: dict[str, str | None] = {}
+    for key in sent.difference(names):
+        others[folded(key)] = None if folded(key) in others else key
+    return [name if name in sent else others.get(folded(name)) for name in names]
+
+
+def number(value: Any) -> float:
     """NaN for whatever is not a reading, such as null, status text or a boolean."""
-    if type(value) is float:
-        return value
-    if isinstance(value, bool):
-        return math.nan
     try:
-        return float(value)
+        return math.nan if isinstance(value, bool) else float(value)
     except (TypeError, ValueError, OverflowError):
         return math.nan

@@ -15,6 +15,7 @@ from softsense.core.metrics import Metrics
 from softsense.core.model import Model
 from softsense.core.network import Network
 from softsense.core.plan import Plan
+from softsense.core.sensor.upkeep import Replay, Upkeep, learn
 from softsense.core.series import SECOND
 from softsense.core.solvers.base import Stop
 from softsense.core.tag import Tag
@@ -60,6 +61,8 @@ class ModelSummary(BaseModel):
     refit: bool = Field(
         description="It was fitted again on all rows. All these figures are from before that."
     )
+    replay: Replay | None = Field(description="The test rows with and without lab feedback.")
+    upkeep: Upkeep = Field(description="What a sensor starts from.")
     inputs: list[InputSummary]
     equation: str | None = Field(description="In engineering units, if the model is linear.")
     formulas: dict[str, str]
@@ -108,6 +111,7 @@ def describe(model_id: str, job: Job, plan: Plan, fitted: Fitted) -> tuple[Model
     effects, seconds = probe.effects(), features.step / SECOND if features.timed else None
     test_rows, test = fitted.estimates["test"]
     actual = examples.actual[test_rows]
+    upkeep, replay = learn(plan, fitted, job.request.lab_every)
     summary = ModelSummary(
         id=model_id,
         target=model.target.name,
@@ -119,6 +123,8 @@ def describe(model_id: str, job: Job, plan: Plan, fitted: Fitted) -> tuple[Model
         if len(actual)
         else None,
         refit=plan.recipe.refit,
+        replay=replay,
+        upkeep=upkeep,
         inputs=[_input(tag, effects[tag.name], seconds) for tag in model.inputs],
         equation=_equation(model, seconds),
         formulas={name: formula.text for name, formula in features.formulas.items()},

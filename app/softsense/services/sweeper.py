@@ -1,4 +1,4 @@
-"""Repairs after faults: jobs whose worker vanished, messages that were lost, uploads that never finished."""
+"""Work that no request asks for: repairs after faults, taking on retrained models, and deleting what has expired."""
 
 import logging
 import threading
@@ -12,6 +12,7 @@ from softsense.db.tables import jobs
 from softsense.queue import Queue
 from softsense.services import chunks
 from softsense.services.jobs import REPUBLISH_AFTER
+from softsense.services.sensors import retention, retraining
 
 MAX_LOST_ATTEMPTS = 3
 SWEEP_SECONDS = 1.0
@@ -30,6 +31,8 @@ def sweeping(db: Database, queue: Queue) -> Iterator[None]:
                 requeue_lost_jobs(db)
                 republish(db, queue)
                 chunks.purge(db)
+                retraining.adopt(db)
+                retention.prune(db)
             except Exception as error:
                 log.warning("A sweep failed, and will be repeated: %s", error)
 

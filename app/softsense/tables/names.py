@@ -18,15 +18,15 @@ def find_name(wanted: str, names: Sequence[str], role: str, among: str = "a colu
     alike = names_like(wanted, names)
     if len(alike) == 1:
         return alike[0]
-    nearest = ", ".join(map(quoted, alike[:5] or _nearest(_folded(wanted), names)))
+    nearest = ", ".join(map(quoted, alike[:5] or _nearest(folded(wanted), names)))
     offer = f"The nearest names are {nearest}." if names else "There are no columns to choose from."
     raise Invalid(f"The {role} {quoted(wanted)} is not {among}. {offer}")
 
 
 def names_like(wanted: str, names: Sequence[str]) -> list[str]:
     """The names that equal this one but for case and padding."""
-    key = _folded(wanted)
-    return [name for name in names if _folded(name) == key]
+    key = folded(wanted)
+    return [name for name in names if folded(name) == key]
 
 
 def distinct_names(header: Sequence[str]) -> tuple[list[str], list[Note]]:
@@ -48,7 +48,7 @@ def distinct_names(header: Sequence[str]) -> tuple[list[str], list[Note]]:
     return list(names), notes
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return name.strip().casefold()
 
 
@@ -56,7 +56,7 @@ def _nearest(key: str, names: Sequence[str]) -> list[str]:
     matcher = difflib.SequenceMatcher(b=key[:_COMPARED_CHARACTERS])
 
     def against(name: str) -> difflib.SequenceMatcher[str]:
-        matcher.set_seq1(_folded(name)[:_COMPARED_CHARACTERS])
+        matcher.set_seq1(folded(name)[:_COMPARED_CHARACTERS])
         return matcher
 
     # The full comparison is up to cubic in the length, so a cheap bound picks who gets it.

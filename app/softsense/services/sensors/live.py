@@ -1,0 +1,65 @@
+"""A sensor's predictions for rows that are not to be stored."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from softsense.core.arrays import Matrix
+from softsense.core.model import Model
+from softsense.core.sensor.standing import Standing
+from softsense.core.series import Ticks
+from softsense.core.status import Prediction
+from softsense.db import Database
+from softsense.services.sensors import state
+from softsense.services.sensors.options import Source
+from softsense.services.times import now_ticks
+
+
+@dataclass(frozen=True)
+class Live:
+    """A sensor as it was at one moment, so that no answer mixes two versions."""
+
+    model_id: str
+    version: int
+    model: Model
+    standing: Standing
+    tag_map: dict[str, Source]
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """The model's inputs as the plant names them."""
+        return [
+            source.name or tag for tag, source in zip(self.model.features.tags, self._sources, strict=True)
+        ]
+
+    def predict(self, values: Matrix, times: Ticks | None) -> list[Prediction]:
+        """From values (sources, rows)."""
+        if self.tag_map:
+            with np.errstate(all="ignore"):
+                values = values * self._scaling[0] + self._scaling[1]
+        predictions = self.model.predict(values, self.model.features.history(values, times))
+        moments = [now_ticks()] * len(predictions) if times is None else times.tolist()
+        for prediction, time in zip(predictions, moments, strict=True):
+            self.standing.serve(prediction, time)
+        return predictions
+
+    def cut_off(self) -> "Live":
+        return replace(self, standing=replace(self.standing, cut_off=True))
+
+    @cached_property
+    def _sources(self) -> list[Source]:
+        return [self.tag_map.get(tag) or Source() for tag in self.model.features.tags]
+
+    @cached_property
+    def _scaling(self) -> Matrix:
+        return np.array([(source.scale, source.offset) for source in self._sources]).T[..., None]
+
+
+def load(db: Database, name: str) -> Live:
+    with db.read() as connection:
+        sensor = state.load(connection, name)
+        seat = sensor.seats(connection)[0]
+    return Live(
+        sensor.model_id, sensor.version, seat.reader.model, sensor.standing(seat), sensor.options.tag_map
+    )
