@@ -42,7 +42,9 @@ def test_any_order_of_arrival_gives_the_bias_of_a_clean_sequence(api, seed):
         clean.off_by(place, error)
 
     messy = Sensor(api, delayed_model(api))
-    steps = [lambda n=n: messy.read(clean.rows[n : n + 250], clean.times[n : n + 250]) for n in range(0, 1500, 250)]
+    steps = [
+        lambda n=n: messy.read(clean.rows[n : n + 250], clean.times[n : n + 250]) for n in range(0, 1500, 250)
+    ]
 
     def enter(place, error, sampled=None):
         messy.lab(f"lab-{place}", clean.times[sampled or place], clean.served[place]["raw"] + error)
@@ -56,7 +58,9 @@ def test_any_order_of_arrival_gives_the_bias_of_a_clean_sequence(api, seed):
     for step in steps:
         step()
     assert messy.get()["bias"] == pytest.approx(clean.get()["bias"], abs=1e-9) != 0
-    assert [lab["accepted"] for lab in messy.history()["labs"]] == [lab["accepted"] for lab in clean.history()["labs"]]
+    assert [lab["accepted"] for lab in messy.history()["labs"]] == [
+        lab["accepted"] for lab in clean.history()["labs"]
+    ]
 
 
 def test_one_wild_lab_is_held_and_two_are_followed_as_far_as_the_limit(api):
@@ -143,9 +147,13 @@ def test_an_overdue_lab_and_a_long_stop_show_in_the_status(api):
 
 def test_a_lab_file_enters_each_result_once(api):
     sensor = Fed(api, gain=0.5)
-    results = [(sensor.times[place], round(sensor.served[place]["raw"] + 1, 3)) for place in range(400, 1500, 30)]
+    results = [
+        (sensor.times[place], round(sensor.served[place]["raw"] + 1, 3)) for place in range(400, 1500, 30)
+    ]
     sensor.lab("typed", *results[0])
-    file = "Sampled;RVP;Sulphur\n" + "".join(f"{time};{value};8\n".replace(".", ",") for time, value in results)
+    file = "Sampled;RVP;Sulphur\n" + "".join(
+        f"{time};{value};8\n".replace(".", ",") for time, value in results
+    )
     for _ in range(2):
         told = answer(api.post(f"{sensor.path}/lab-file", files={"file": ("labs.csv", file)}))
         assert (told["labs"], told["already_known"], told["bias"]) == (37, 1, pytest.approx(1, abs=0.01))

@@ -143,5 +143,7 @@ def test_retention_spares_what_each_lab_needs(api):
 def test_many_rows_need_times(api):
     sensor = Sensor(api, api.model)
     assert "`times`" in refusal(api.post(f"{sensor.path}/readings", json={"rows": [ROW, ROW]}))
-    assert "year" in refusal(api.post(f"{sensor.path}/readings", json={"rows": [ROW], "times": ["0001-01-01T00:00"]}))
+    assert "year" in refusal(
+        api.post(f"{sensor.path}/readings", json={"rows": [ROW], "times": ["0001-01-01T00:00"]})
+    )
     assert sensor.read([]) == sensor.history()["predictions"] == []

@@ -106,6 +106,8 @@ def test_a_switch_fails_no_request_and_reaches_another_process(service, api, tmp
         # Each process remembers the last readings, and must notice those that the other stored.
         for place, time in enumerate(minutes(6)):
             row = ROW | {"temp": None if place == 5 else 160 + place}
-            last = answer((api, other)[place % 2].post(f"{sensor.path}/readings", json={"rows": [row], "times": [time]}))
+            last = answer(
+                (api, other)[place % 2].post(f"{sensor.path}/readings", json={"rows": [row], "times": [time]})
+            )
     assert all(got["predictions"][0]["value"] == expected[got["model_id"]] for got in seen)
     assert last["predictions"][0]["value"] == api.predict(models[0], [ROW | {"temp": 164}])[0]["value"]

@@ -20,6 +20,7 @@ from softsense.services.sensors.labs import CLOCK_SLACK
 from softsense.services.sensors.state import Seat, Sensor
 from softsense.services.sensors.windows import Tags, Window
 from softsense.services.times import now_ticks
+from softsense.tables.names import folded
 
 _BEAT = update(sensors).where(sensors.c.id == bindparam("sensor"))
 
@@ -162,16 +163,14 @@ def _mapped(sensor: Sensor, inputs: list[str], rows: Sequence[Row]) -> Iterator[
     tag_map = sensor.options.tag_map
     tags = list(dict.fromkeys([*inputs, *tag_map]))
     sources = [tag_map[tag].name or tag if tag in tag_map else tag for tag in tags]
+    # No other spelling of an input is kept, and a replaced instrument may go on sending under the old name.
+    reserved = set(map(folded, tags))
     for row in rows:
-        sent = {key: number(value) for key, value in row.items()}
-        values = sent.copy()
+        values = {key: number(value) for key, value in row.items() if folded(key) not in reserved}
         for tag, key in zip(tags, keys_for(sources, [row]), strict=True):
-            if key is None:
-                # A replaced instrument may go on sending under the old name.
-                values.pop(tag, None)
-            else:
-                source = tag_map.get(tag)
-                values[tag] = sent[key] * source.scale + source.offset if source else sent[key]
+            if key is not None:
+                source, value = tag_map.get(tag), number(row[key])
+                values[tag] = value * source.scale + source.offset if source else value
         yield values
 
 
