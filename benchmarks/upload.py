@@ -19,7 +19,7 @@ from benchmarks.report import duration, print_table
 from tests.harness import Service
 
 YEAR = 525_600
-RUNS = 5
+RUNS = 3
 
 
 def minutes(rows: int, tags: int = 50) -> pl.DataFrame:

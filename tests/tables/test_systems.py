@@ -3,7 +3,7 @@
 import pytest
 
 from softsense.errors import Invalid
-from tests.tables.reading import codes, column, notes, read, units, values, xlsx
+from tests.tables.reading import clock, codes, column, notes, read, units, values, xlsx
 
 
 def lines(header, row, count=6):
@@ -146,3 +146,43 @@ def test_a_twelve_hour_clock_without_am_and_pm_is_refused():
 def test_epochs_that_a_spreadsheet_rounded_are_refused():
     with pytest.raises(Invalid, match="has rounded the times"):
         read(lines("Timestamp,a", lambda i: f"1.7419{i // 3}E+12,{i}"))
+
+
+@pytest.mark.parametrize(
+    ("header", "good", "bad"),
+    [
+        ("A1,,B1,", "Good", "Bad"),
+        ("A1,Quality A1,B1,Quality B1", 192, 0),
+        ("A1 [kPa],A1 Quality,B1 (t/h),B1 Quality", 192, 0),
+    ],
+)
+def test_a_tags_quality_column_is_found_however_it_is_headed(header, good, bad):
+    file = lines(f"Time,{header}", lambda i: f"2025-03-14 0{i}:00,{i},{bad if i == 1 else good},7,{good}", 3)
+    assert list(values(read(file)).values()) == [[0, None, 2], [7, 7, 7]]
+
+
+def test_one_wrong_decimal_mark_does_not_make_a_thousand():
+    assert values(read(column([0.7, "1,234", 2.5, 1.1])))["a"] == [0.7, None, 2.5, 1.1]
+    assert values(read(column([700.5, "1,234", 925.5, 811])))["a"] == [700.5, 1234, 925.5, 811]
+
+
+@pytest.mark.parametrize(("run", "names"), [(1, ["LCN RVP", "HCN RVP"]), (12, ["RVP"])])
+def test_products_that_take_turns_are_apart_but_a_change_of_grade_is_not(run, names):
+    file = lines(
+        "Sample Date,Product,Test,Result",
+        lambda i: f"2025-03-{i + 1:02},{['LCN', 'HCN'][i // run % 2]},RVP,{55 + i % 5}",
+        24,
+    )
+    assert list(values(read(file))) == names
+
+
+@pytest.mark.parametrize(("written", "meant"), [("0600", "06:00"), ("06.30", "06:30"), ("6 PM", "18:00")])
+def test_a_daily_samples_time_of_day_is_kept(written, meant):
+    assert clock(read(lines("Date,Time,a", lambda i: f"2025-03-1{i},{written},{i}")).times) == [meant] * 6
+
+
+def test_rows_that_a_spreadsheet_left_in_one_cell_are_refused():
+    rows = [["Time,a,b"], *([f"2025-03-14 0{i}:00,1.5,2.5"] for i in range(6))]
+    for file in (xlsx(sheet=rows), "\n".join(f'"{cell}"' for [cell] in rows)):
+        with pytest.raises(Invalid, match="Each row is in one cell"):
+            read(file)

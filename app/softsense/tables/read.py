@@ -27,7 +27,7 @@ from softsense.tables.times.stamps import read_stamps
 from softsense.tables.times.zones import check_timezone, in_utc, unread_zone
 from softsense.tables.values.marks import decimal_mark
 from softsense.tables.values.numbers import LIKE_A_NUMBER
-from softsense.tables.vocabulary import QUALITY_SUFFIX, VALUE_ROLES, Role, folded, role_of
+from softsense.tables.vocabulary import VALUE_ROLES, Role, quality_stem, role_of
 from softsense.tables.wording import listed, quoted
 
 
@@ -70,7 +70,7 @@ def _read_body(grid: Grid, header: Header, times: set[int], options: ReadOptions
     labelled = {
         column
         for column, label in enumerate(header.labels)
-        if role_of(label) not in (None, *VALUE_ROLES) or QUALITY_SUFFIX.fullmatch(folded(label))
+        if role_of(label) not in (None, *VALUE_ROLES) or quality_stem(label)
     }
     wordy = set(range(width)) - mostly_matching(header.sample, LIKE_A_NUMBER)
     remarks = {

@@ -85,7 +85,8 @@ VALUE_ROLES = (Role.RESULT, Role.VALUE)
 TIME_WORD = re.compile(_TIME)
 SAMPLED_WORD = re.compile(_SAMPLED)
 LATER_WORD = re.compile(_LATER)
-QUALITY_SUFFIX = re.compile(f"(?P<stem>.+?)(opc)?({_QUALITY}|q|sts|flag)(code)?")
+_QUALITY_SUFFIX = re.compile(f"(?P<stem>.+?)(opc)?({_QUALITY}|q|sts|flag)(code)?")
+_QUALITY_PREFIX = re.compile("(opc)?(quality|qualitat|status)(code)?(of)?(?P<stem>.+)")
 VALUE_SUFFIX = re.compile(f"({_VALUE}|pv)y?$")
 
 # These are matched against folded cells.
@@ -133,8 +134,18 @@ def folded(text: str) -> str:
 @lru_cache(maxsize=2**15)
 def role_of(header: str) -> Role | None:
     """A bracket after the name, such as a unit or a date format, is ignored."""
-    key = folded(re.sub(r"(?<=\w) ?[\[(].*", "", header[:100]))[:40]
+    key = folded(without_bracket(header))[:40]
     return next((role for role, pattern in _COMPILED.items() if pattern.fullmatch(key)), None)
+
+
+def quality_stem(header: str) -> str | None:
+    """The tag, folded, in a header such as `TI101 Quality` or `Status of TI101`."""
+    found = _QUALITY_SUFFIX.fullmatch(folded(header)) or _QUALITY_PREFIX.fullmatch(folded(header))
+    return found["stem"] if found else None
+
+
+def without_bracket(header: str) -> str:
+    return re.sub(r"(?<=\w) ?[\[(].*", "", header[:100])
 
 
 def unit_key(text: str) -> str:

@@ -11,6 +11,7 @@ from softsense.tables.vocabulary import is_tag_like
 
 _MOST_CODES = 8
 _SAMPLE_ROWS = 200_000
+_TURNS = 0.1
 
 
 def has_numbers(body: Body, column: int, share: float = 0) -> bool:
@@ -28,6 +29,11 @@ def lists_tags(body: Body, column: int, strictly: bool) -> bool:
     cells = body.texts[column].drop_nulls()
     names = cells.unique()
     return 2 * len(names) <= len(cells) and (not strictly or all(map(is_tag_like, names.head(20))))
+
+
+def takes_turns(labels: pl.Series) -> bool:
+    """Whether the labels alternate, as streams do. A grade stays for weeks."""
+    return bool((labels != labels.shift()).sum() > max(3, _TURNS * len(labels)))
 
 
 def _starts_again(labels: pl.Series, times: Times) -> bool:
@@ -78,5 +84,5 @@ def parts_series(
         )
         .filter(pl.col("labels") > 1)
     )
-    apart = ((shares["turns"] > 0.1) & (shares["unexplained"] < 0.2)).fill_null(False)
+    apart = ((shares["turns"] > _TURNS) & (shares["unexplained"] < 0.2)).fill_null(False)
     return single and 3 * after <= count and 2 * int(apart.sum()) > len(apart)

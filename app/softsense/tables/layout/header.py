@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from softsense.errors import Invalid
-from softsense.tables.arrays import Indices, mostly
+from softsense.tables.arrays import Indices, matching, mostly
 from softsense.tables.formats.grid import Grid, Row
 from softsense.tables.formats.separators import ALIGNED, SPACE
 from softsense.tables.layout.naming import Heading, name_columns
@@ -22,6 +22,7 @@ from softsense.tables.wording import counted, not_a_table, quoted
 
 _MOST_HEADER_ROWS = 12
 _SAMPLE_ROWS = 500
+_SEVERAL_CELLS = r"\d[;\t]|:\d\d,\d+[.,]|\.\d+,"
 _HEADER_LABELS = (*TIME_ROLES, Role.TAG, Role.NAME, Role.DESCRIPTION, Role.UNIT)
 
 
@@ -88,6 +89,11 @@ def find_header(grid: Grid, options: ReadOptions, notes: list[Note]) -> Header:
         pl.Series([row[column] for row in cells if column < len(row) and row[column]], dtype=pl.String)
         for column in range(width)
     ]
+    if width == 1 and re.search(r"[,;\t]", headings[0].name) and mostly(matching(sample[0], _SEVERAL_CELLS)):
+        raise Invalid(
+            f"Each row is in one cell, such as {quoted(sample[0][0])}. Send the file as it was before a "
+            "spreadsheet saved it, or split the cells with Text to Columns."
+        )
     return Header(headings, rows, titles, head[start].line, sample, bool(rows))
 
 

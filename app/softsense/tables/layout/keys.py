@@ -8,7 +8,7 @@ import numpy as np
 from softsense.errors import Invalid
 from softsense.tables.arrays import Indices, Times
 from softsense.tables.layout.body import Body
-from softsense.tables.layout.evidence import are_codes, has_numbers, lists_tags, parts_series
+from softsense.tables.layout.evidence import are_codes, has_numbers, lists_tags, parts_series, takes_turns
 from softsense.tables.layout.header import Header
 from softsense.tables.layout.series import column_named
 from softsense.tables.options import ReadOptions
@@ -159,7 +159,11 @@ def _with_unnamed_keys(
 
     single = layout.alternatives
     for column in unused(None, Role.NAME, Role.PRODUCT, Role.UNIT):
-        if parts_series(body, layout.keys, column, layout.values[0], single, rows, times):
+        # With no sample point, the product is all that says where a lab's sample came from.
+        product = columns.roles[column] == Role.PRODUCT and layout.lab and layout.names and not layout.places
+        if (product and takes_turns(body.texts[column].gather(rows))) or parts_series(
+            body, layout.keys, column, layout.values[0], single, rows, times
+        ):
             layout = replace(layout, unit=None if column == layout.unit else layout.unit)
             if layout.names or not single:
                 layout = replace(layout, places=[*layout.places, column])

@@ -19,7 +19,6 @@ from softsense.tables.times.sources import Source, is_later
 from softsense.tables.values.numbers import LIKE_A_NUMBER
 from softsense.tables.values.quality import is_flag, judge, speaks_of_quality, unknown_codes
 from softsense.tables.vocabulary import (
-    QUALITY_SUFFIX,
     TIME_ROLES,
     VALUE_ROLES,
     VALUE_SUFFIX,
@@ -27,7 +26,9 @@ from softsense.tables.vocabulary import (
     folded,
     is_status,
     is_unit,
+    quality_stem,
     role_of,
+    without_bracket,
 )
 
 _TIME_SUFFIX = re.compile(r"(?i)[\s_.:-]*(time ?stamp|date ?time|time|date|zeit)$")
@@ -118,17 +119,19 @@ def wide_group(
 def _quality_columns(
     body: Body, header: Header, columns: Sequence[int], paired: bool, options: ReadOptions
 ) -> dict[int, int | None]:
-    """Each column that is headed like a quality, and the tag that it is for. None stands for the whole row."""
-    stems = {VALUE_SUFFIX.sub("", folded(header.names[column])): column for column in columns}
+    """Each column that looks like a quality, and the tag that it is for. None stands for the whole row."""
+    stems = {folded(without_bracket(header.names[column])): column for column in reversed(columns)}
+    stems |= {VALUE_SUFFIX.sub("", folded(header.names[column])): column for column in columns}
     stems |= {folded(header.names[column]): column for column in columns}
     counts = Counter(header.labels[column] for column in columns)
     found: dict[int, int | None] = {}
     previous = None
     for column in columns:
         label = header.labels[column]
-        suffixed = QUALITY_SUFFIX.fullmatch(folded(label))
-        if suffixed and stems.get(suffixed["stem"], column) != column:
-            found[column] = stems[suffixed["stem"]]
+        if (stem := quality_stem(label)) and stems.get(stem, column) != column:
+            found[column] = stems[stem]
+        elif not label and body.is_text(column) and speaks_of_quality(body.texts[column], labelled=False):
+            found[column] = previous
         elif role_of(label) == Role.QUALITY:
             found[column] = previous if paired or counts[label] > 1 or re.search(r"\d", label) else None
         elif role_of(label) != Role.UNIT:

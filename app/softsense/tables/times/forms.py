@@ -39,7 +39,9 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|mo|di|mi|do|fr|sa|so|[a-z]
 _YEAR = r"((1[89]|2[01])\d\d|\d\d)"
 _HALF = r"[ap]\.? ?m\.?"
 
-CLOCK = rf"(?i:^\d\d?(:\d\d?(:\d\d?([.,:]\d+)?)?|\.\d\d\.\d\d) ?({_HALF})? ?(z|utc|[+-]\d\d:?\d\d)?$)"
+CLOCK = (
+    rf"(?i:^\d\d?(:\d\d?(:\d\d?([.,:]\d+)?)?|\.\d\d\.\d\d| ?{_HALF}) ?({_HALF})? ?(z|utc|[+-]\d\d:?\d\d)?$)"
+)
 LIKE_A_DATE = (
     rf"(?i:^'?(\d\d?:[\d:.]+( {_HALF})?,? )?({_WEEKDAY})?("
     r"(1[89]|2[01])\d\d(-\d\d?-|/\d\d?/|\. ?\d\d?\. ?| ?[年년] ?\d\d? ?[月월] ?)\d\d?|"

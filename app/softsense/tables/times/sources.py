@@ -186,12 +186,16 @@ def _time_of_day(
                 or (TIME_WORD.search(folded(label)) and not is_later(label))
             ):
                 return (("clock", column),)
-        # A number is a time of day only where a date has several rows. Otherwise it may be a duration.
+        # A number may be a duration, unless a date has several rows or it is padded like 0600.
         elif (
             timely
             and folded(label) not in _VAGUE
             and len(sample[column])
-            and (sample[date].is_duplicated().any() or len(sample[date]) < len(sample[column]))
+            and (
+                sample[date].is_duplicated().any()
+                or len(sample[date]) < len(sample[column])
+                or matching(sample[column], r"^0\d[.h]?[0-5]\d$").any()
+            )
         ):
             numbers = any_number(sample[column])
             if mostly(matching(sample[column], r"^\d\d?[.h]\d\d$")) and (numbers >= 1).any():

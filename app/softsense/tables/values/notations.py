@@ -61,6 +61,14 @@ def settle_notations(
             kinds[kinds == Kind.GROUPED_ONCE] = Kind.PLAIN
             note("mixed_decimals", other, "the other decimal mark", "read with it. `decimal` overrules this")
 
+        if not options.decimal and (slips := _slips(values, kinds)).any():
+            message = (
+                f"{counted(int(slips.sum()), 'cell')} read as missing, such as one that could be "
+                f"{values[slips][0]:.0f} or {values[slips][0] / 1000:g}. `decimal` overrules this."
+            )
+            notes.append(Note("mixed_decimals", name, message))
+            values[slips], kinds[slips] = np.nan, Kind.VOID
+
         if (with_unit := kinds == Kind.WITH_UNIT).any():
             unit, agreeing = _shared_unit(suffixes(written(with_unit)), unit, plain)
             with_unit[with_unit] = ~agreeing
@@ -100,6 +108,17 @@ def settle_notations(
     if empty:
         notes.append(Note("empty_cells", name, f"{counted(empty, 'empty cell')} read as missing."))
     return unit
+
+
+def _slips(values: Floats, kinds: NDArray[np.uint8]) -> Mask:
+    """A stray 1,234 among 0.9 and 1.5 has the wrong decimal mark, and is not a thousand times the rest."""
+    once: Mask = kinds == Kind.GROUPED_ONCE
+    if 0 < once.sum() < _HABIT:
+        plain = values[(kinds == Kind.PLAIN) & ~np.isnan(values)]
+        if len(plain) >= _HABIT and np.abs(plain).max() < 100:
+            once &= np.abs(values) / 1000 < 2 * np.abs(plain).max()
+            return once
+    return np.zeros_like(once)
 
 
 def _follow_other_mark(name: str, values: Floats, either: Mask, plain: Mask) -> None:
