@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from softsense.core.arrays import Matrix, Vector
+from softsense.core.autocorrelation import independent_count
 from softsense.core.novelty import Novelty
 from softsense.core.regressor import Regressor, with_ones
 from softsense.core.scaling import Scale, bounded_exp
@@ -17,6 +18,10 @@ BLOCK_ROWS = 4096
 COVERAGE = 0.95
 # With fewer errors than this, their own 95th percentile is too rough, and they are taken to be normal.
 MIN_ERRORS_TO_COUNT = 200
+# An interval that is too narrow does more harm than one too wide, so the percentile is raised by this many
+# of its standard errors.
+CAUTION = 0.6
+MIN_INDEPENDENT = 10
 # The interval's variance grows by this share for each unit of novelty.
 WIDENING = 0.3
 SIDES = np.array([[0.0], [-1.0], [1.0]])
@@ -67,11 +72,12 @@ class Estimator:
 
     def calibrated(self, misses: Vector) -> "Estimator":
         """With the interval that covers 95% of these misses, which must be from rows that it did not see."""
-        if len(misses) >= MIN_ERRORS_TO_COUNT:
-            return replace(self, half_width=float(np.quantile(misses, COVERAGE * (1 + 1 / len(misses)))))
-        return replace(
-            self, half_width=float(stdtrit(len(misses), (1 + COVERAGE) / 2) * np.mean(misses**2) ** 0.5)
-        )
+        count = max(independent_count(misses), min(len(misses), MIN_INDEPENDENT))
+        if len(misses) < MIN_ERRORS_TO_COUNT:
+            half_width = stdtrit(count, (1 + COVERAGE) / 2) * np.mean(misses**2) ** 0.5
+        else:
+            half_width = np.quantile(misses, COVERAGE + CAUTION * (COVERAGE * (1 - COVERAGE) / count) ** 0.5)
+        return replace(self, half_width=float(half_width))
 
     def _scaled(self, features: Matrix) -> Iterator[tuple[Vector, Vector]]:
         for start in range(0, max(1, features.shape[1]), BLOCK_ROWS):

@@ -7,13 +7,14 @@ import numpy as np
 from softsense.core import baselines, network_fit
 from softsense.core.arrays import Rows, Vector
 from softsense.core.estimator import Estimates
+from softsense.core.features import Mask
 from softsense.core.lesson import Learnt, Lesson
 from softsense.core.metrics import Metrics, score
 from softsense.core.model import Model
 from softsense.core.plan import Plan, thinned
 from softsense.core.search import SEARCHES, distrust, run
 from softsense.core.series import HOUR, SECOND, counted_times, spacing
-from softsense.core.tag import Tag
+from softsense.core.tag import RANGE_MARGIN, Tag
 from softsense.core.training import Watch
 from softsense.core.verdict import Verdict, judge
 
@@ -46,16 +47,31 @@ def fit(plan: Plan, watch: Watch) -> Fitted:
     skilled = lesson.iteration > 0 and ((lesson.cross_validation or metrics["train"]).r2 or 0) >= MIN_TRAIN_R2
     test_rows, test = parts["test"]
     actual = examples.actual[test_rows]
-    in_order = plan.recipe.split.order == "time"
-    verdict = judge(test.values, actual, _rivals(plan, test_rows), in_order=in_order, learnt=skilled)
+    running = ~distrust.stopped(plan, test_rows)
+    trusted = running & ~distrust.wild(test.values - actual, running)
+    # A wild error may be the model's, so the verdict overlooks it only if the result itself is beyond belief.
+    fair = trusted | (running & ~_beyond(actual, examples.actual[learnt.rows]))
+    verdict = judge(
+        test.values[fair],
+        actual[fair],
+        _rivals(plan, np.sort(np.r_[learnt.rows, split.validation]), test_rows[fair]),
+        in_order=plan.recipe.split.order == "time",
+        learnt=skilled,
+        overlooked=int((~fair).sum()),
+    )
 
     if plan.recipe.refit and len(split.validation) + len(split.test):
-        trusted = ~distrust.wild(test.values - actual) & ~distrust.stopped(plan, test_rows)
         features = examples.features(learnt.features, test_rows[trusted])
         misses = np.r_[misses, estimator.misses(features, test.values[trusted], actual[trusted])]
         learnt = lesson.again(np.sort(np.r_[learnt.rows, split.validation, test_rows[trusted]]))
     held_out = lesson.out_of_fold or _merged(parts["train"], parts["validation"])
     return Fitted(_model(plan, learnt, misses, skilled), lesson, metrics, verdict, parts, held_out)
+
+
+def _beyond(values: Vector, seen: Vector) -> Mask:
+    known = Tag.seen("", None, seen)
+    margin = RANGE_MARGIN * (known.high - known.low)
+    return (values < known.low - margin) | (values > known.high + margin)
 
 
 def _merged(*parts: tuple[Rows, Estimates]) -> tuple[Rows, Vector]:
@@ -87,12 +103,11 @@ def _model(plan: Plan, learnt: Learnt, misses: Vector, skilled: bool) -> Model:
     )
 
 
-def _rivals(plan: Plan, rows: Rows) -> dict[str, Vector]:
-    """Each baseline's estimates for these test rows."""
+def _rivals(plan: Plan, known: Rows, rows: Rows) -> dict[str, Vector]:
+    """Each baseline's estimates for these test rows, from the rows that the model knew."""
     if not len(rows):
         return {}
     examples, actual = plan.examples, plan.examples.actual
-    known = np.sort(np.r_[plan.split.train, plan.split.validation])
     some = thinned(known, len(plan.columns))
     ridge = baselines.Ridge(plan.matrix(some), actual[some])
     blocks = np.array_split(rows, 1 + len(rows) // len(some))

@@ -40,10 +40,25 @@ class Verdict:
 
 
 def judge(
-    estimates: Vector, actual: Vector, rivals: dict[str, Vector], *, in_order: bool, learnt: bool
+    estimates: Vector,
+    actual: Vector,
+    rivals: dict[str, Vector],
+    *,
+    in_order: bool,
+    learnt: bool,
+    overlooked: int = 0,
 ) -> Verdict:
-    """`rivals` has each baseline's estimates. `learnt` says that the model showed skill before the test."""
+    """`rivals` has each baseline's estimates. `learnt` says that the model showed skill before the test.
+
+    `overlooked` counts further test rows that cannot judge it.
+    """
     faults: list[tuple[Grade, str]] = []
+    remarks = []
+    if overlooked:
+        remarks.append(
+            f"This leaves out {overlooked:,} of the test rows, which look like a shutdown or a wrong lab; "
+            "the test metrics include them."
+        )
     if not learnt:
         faults.append(("not_usable", "The inputs explain almost none of the target in the training rows."))
     if len(actual) < MIN_TEST_ROWS:
@@ -51,7 +66,7 @@ def judge(
             ("weak", f"It was tested on {len(actual)} rows, and a judgement needs {MIN_TEST_ROWS} or more.")
         )
     if not len(actual):
-        return Verdict(faults[0][0], [reason for _, reason in faults])
+        return Verdict(faults[0][0], [reason for _, reason in faults] + remarks)
 
     rmse, errors = _rms(estimates - actual), {name: _rms(rival - actual) for name, rival in rivals.items()}
     skill, within = _skill(rmse, errors["mean"]), _within(estimates, actual) if in_order else None
@@ -74,7 +89,7 @@ def judge(
 
     faults.sort(key=lambda fault: fault[0] != "not_usable")
     grade, reasons = faults[0][0] if faults else "usable", [reason for _, reason in faults]
-    return Verdict(grade, reasons or [f"{against_mean}."], Baselines(**errors), skill, within)
+    return Verdict(grade, (reasons or [f"{against_mean}."]) + remarks, Baselines(**errors), skill, within)
 
 
 def _rms(errors: Vector) -> float:

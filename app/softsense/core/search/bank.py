@@ -68,15 +68,18 @@ def extend(bank: Bank, examples: Examples, rows: Rows) -> Bank:
 
 def _standardised(features: FeatureSet, columns: Sequence[Vector], rows: Rows, short: Mask) -> Bank:
     z, scales = np.empty((len(columns), (~short).sum()), np.float32), []
+    firsts: dict[str, int] = {}
     for place, column in enumerate(column[~short] for column in columns):
         low, high = spike_limits(column[~np.isnan(column)])
         sound = (column >= low) & (column <= high)
         scales.append(scale := Scale.standard(column[sound]))
-        # A spike or a hole in one of many candidates is no reason to lose its row.
-        z[place] = np.where(sound, scale.apply(column), 0)
-    numbers = {
-        source: number for number, source in enumerate(dict.fromkeys(f.source for f in features.features))
-    }
+        # A spike or a hole in one of many candidates is no reason to lose its row. The variant with the next
+        # shorter delay stands in, or failing that the mean.
+        feature = features.features[place]
+        first = firsts.setdefault(feature.source, place)
+        stand_in = 0 if place == first else z[place - 1 if feature.delay else first]
+        z[place] = np.where(sound, scale.apply(column), stand_in)
+    numbers = {source: number for number, source in enumerate(firsts)}
     groups = np.array([numbers[feature.source] for feature in features.features], np.intp)
     return Bank(features, tuple(scales), rows[~short], z, groups)
 

@@ -1,7 +1,7 @@
 """From the judged candidates to one estimator: the best, perhaps averaged with another kind, leaning on a plane."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -24,7 +24,8 @@ from softsense.core.search.stage import Stage
 CURVED_GAIN = 0.02
 # So must the average of two kinds, to be worth evaluating both.
 PAIR_GAIN = 0.005
-MEMBERS = 5
+FOLD_NETWORKS = 5
+QUORUM = 0.4
 HEDGE_RIDGE = 0.03
 HEDGE_STARTS = (0.25, 0.5, 1.0, 2.0, 4.0)
 HEDGE_COST = 0.01
@@ -36,10 +37,13 @@ class Blend:
     held_out: Vector
     hedge_from: float | None = None
 
-    def fit(self, stage: Stage) -> Learnt:
-        """On all the trusted rows of this stage, which selects its features anew."""
+    def fit(self, stage: Stage, more: Callable[[], bool]) -> Learnt:
+        """On all the trusted rows of this stage, which selects its features anew.
+
+        Further fits are averaged in while `more` says so.
+        """
         part = stage.part(np.arange(len(stage.actual)), final=True)
-        groups = [_final_fits(member, part) for member in self.members]
+        groups = [_final_fits(member, stage, part, more) for member in self.members]
         fits = [(fit, 1 / (len(groups) * len(group))) for group in groups for fit in group]
         features = sorted({feature for fit, _ in fits for feature in fit.features})
         estimator = Estimator(
@@ -102,20 +106,35 @@ def _novelty(part: Part, features: list[int]) -> Novelty:
     return Novelty.learn(part.bank.at(features, thinned(part.rows, len(features))))
 
 
-def _final_fits(member: Result, part: Part) -> list[Fit]:
-    """Networks are averaged over several starts, and over the delays that the folds found for the chosen inputs."""
-    candidate, groups = member.candidate, part.bank.groups
-    chosen = candidate.choose(part)
-    sets = [chosen]
+def _final_fits(member: Result, stage: Stage, part: Part, more: Callable[[], bool]) -> list[Fit]:
+    """The fit to all rows, then one on each fold's choice of features, which evens out the luck of the selection.
+
+    An input that few folds chose is not worth an instrument, so the first fit's inputs stand in for it.
+    """
+    candidate, groups = member.candidate, stage.bank.groups
+
+    def fit_to(part: Part, features: list[int]) -> Fit:
+        return next(islice(candidate.path(part, features), member.step, None))
+
+    fits = [fit_to(part, candidate.choose(part))]
+    if candidate.kind == "kernel":
+        return fits
+    chosen, votes = fits[0].features, Counter(g for fit in member.fits for g in set(groups[fit.features]))
+    kept = {*groups[chosen], *(group for group, count in votes.items() if count >= QUORUM * len(member.fits))}
+    # Networks also gain from seeing different rows, and are too costly to have one for every fold.
+    pairs = [(part, fit) for fit in member.fits]
     if candidate.kind == "network":
-        for fit in member.fits[:: 1 + len(member.fits) // (MEMBERS + 1)]:
-            own = [feature for feature in fit.features if groups[feature] in groups[chosen]]
-            sets.append(own + [feature for feature in chosen if groups[feature] not in groups[own]])
-    paths = (
-        candidate.path(replace(part, seed=part.seed + number), features)
-        for number, features in enumerate(sets)
-    )
-    return [next(islice(path, member.step, None)) for path in paths]
+        folds = stage.folds[:: len(stage.folds) // FOLD_NETWORKS]
+        found = member.fits[:: len(member.fits) // FOLD_NETWORKS]
+        pairs = [(own, fit) for (own, _), fit in zip(folds, found, strict=False)]
+    for own, fit in pairs:
+        if not more():
+            break
+        features = [feature for feature in fit.features if groups[feature] in kept]
+        if len(features) < len(fit.features):
+            features += [feature for feature in chosen if groups[feature] not in groups[features]]
+        fits.append(fit_to(own, features))
+    return fits
 
 
 def _average(fits: Sequence[tuple[Fit, float]], features: list[int]) -> Regressor:

@@ -9,7 +9,7 @@ import numpy as np
 from softsense.core.arrays import Vector
 from softsense.core.search import Kind, kernels, linear
 from softsense.core.search.curved import curved_features
-from softsense.core.search.networks import NetworkChoices, network_path
+from softsense.core.search.networks import NetworkChoices, network_path, units_for
 from softsense.core.search.part import MAX_FEATURES, Fit, Part
 from softsense.core.search.stage import Stage
 
@@ -74,13 +74,16 @@ def curved_candidates(stage: Stage, kinds: Sequence[Kind], choices: NetworkChoic
         sets.append(lambda part: list(range(count)))
     else:
         sets.append(partial(Part.first, count=min(16, rows // 20 + 2)))
+    tried = set()
     for most_units, squash in SHAPES[:1] if choices.hidden else SHAPES[:-1] if stage.ordered else SHAPES:
         for choose in sets:
-            yield Candidate(
-                "network",
-                choose,
-                partial(network_path, most_units=most_units, squash=squash, choices=choices),
-            )
+            # With few rows or inputs, several candidates come to the same networks.
+            chosen = [(part, choose(part)) for part, _ in stage.folds]
+            key = squash, *((min(units_for(part, own), most_units), *sorted(own)) for part, own in chosen)
+            if key not in tried:
+                tried.add(key)
+                path = partial(network_path, most_units=most_units, squash=squash, choices=choices)
+                yield Candidate("network", choose, path)
     if not (stage.gain_signs or choices.hidden or (stage.ordered and rows > MAX_ORDERED_KERNEL_ROWS)):
         tuned: kernels.Tuned = {}
         for choose in sets:

@@ -11,6 +11,8 @@ from softsense.core.profile import robust_deviation, shutdown_limit
 WILD_DEVIATIONS = 5
 MIN_ERRORS = 15
 NEIGHBOURS = 7
+# This share of normal errors lies within so many deviations.
+BULK, BULK_DEVIATIONS = 0.85, 1.44
 # Far-out errors are left alone unless they hold this share of the squared error, or if they are too many to be slips.
 WILD_WEIGHT, MAX_WILD = 0.33, 0.1
 # A stop shows in at least this share of the tags at once, and in no more than this share of the rows.
@@ -28,7 +30,10 @@ def wild(errors: Vector, among: Mask | None = None) -> Mask:
     if len(errors) < MIN_ERRORS:
         return np.zeros(len(errors), bool)
     errors = errors - np.median(errors)
-    limit = WILD_DEVIATIONS * robust_deviation(errors)
+    # Where half the results sit on a detection limit, the median error says nothing of the rest.
+    limit = WILD_DEVIATIONS * max(
+        robust_deviation(errors), np.quantile(np.abs(errors), BULK) / BULK_DEVIATIONS
+    )
     # A slip stands alone. Where the neighbours are off too, it is the process that moved.
     far = (np.abs(errors) > limit) & (
         np.abs(errors - median_filter(errors, NEIGHBOURS, mode="mirror")) > 0.8 * limit

@@ -3,15 +3,10 @@
 import numpy as np
 
 from softsense.core.arrays import Floats, Rows
+from softsense.core.autocorrelation import autocorrelation
 
 SMALL = 500
 MAX_GAP = 30
-
-
-def autocorrelation(values: Floats) -> Floats:
-    """Of each row of values with itself one place later."""
-    centred = values - values.mean(axis=-1, keepdims=True)
-    return np.asarray(np.vecdot(centred[..., 1:], centred[..., :-1]) / (np.vecdot(centred, centred) + 1e-30))
 
 
 def looks_ordered(z: Floats) -> bool:

@@ -62,7 +62,7 @@ def network_path(
     part: Part, features: list[int], most_units: int, squash: bool, choices: NetworkChoices
 ) -> Iterator[Fit]:
     z, y = part.data(features)
-    units = min(max(2, len(y) // (ROWS_PER_WEIGHT * (len(features) + 2))), most_units)
+    units = min(units_for(part, features), most_units)
     network = Network(
         len(features), choices.hidden or ((units, 1) if squash else (units,)), choices.activation
     )
@@ -84,6 +84,11 @@ def network_path(
         part.checkpoint()
         regressor = Regressor(np.zeros(len(signal)), (Ensemble(network, signed.weights(free[None])),))
         yield Fit(f"hidden {list(network.hidden)}, decay {decay:.2g}", features, regressor)
+
+
+def units_for(part: Part, features: list[int]) -> int:
+    """As many as the rows can support."""
+    return max(2, len(part.rows) // (ROWS_PER_WEIGHT * (len(features) + 2)))
 
 
 def repeats(part: Part) -> float:

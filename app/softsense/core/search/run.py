@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -18,8 +19,8 @@ from softsense.core.search.stage import Stage
 from softsense.core.solvers.base import Stop
 from softsense.core.training import Interrupted, Record, Watch
 
-# Of `max_seconds`, the shares by which staging and then judging end. The rest is for the final fits.
-STAGING_SHARE, JUDGING_SHARE = 0.35, 0.6
+# Of `max_seconds`, the shares by which each step ends.
+STAGING_SHARE, JUDGING_SHARE, FITTING_SHARE, REFITTING_SHARE = 0.35, 0.6, 0.7, 0.85
 STAGED_PROGRESS, JUDGED_PROGRESS = 0.2, 0.85
 
 
@@ -43,6 +44,13 @@ class Journal:
             self.stop = interruption.stop
         finally:
             self.watch.deadline = math.inf
+
+    def before(self, share: float) -> bool:
+        """Whether less than this share of the time is spent. If not, that is why the search stops."""
+        if self.watch.clock() > self._began + share * self._seconds:
+            self.stop = Stop.MAX_SECONDS
+            return False
+        return True
 
     def judge(self, stage: Stage, candidate: Candidate) -> None:
         if not self.results:
@@ -74,22 +82,26 @@ def learn(plan: Plan, watch: Watch) -> Lesson:
             stage, watch.progress = better, watch.progress + STAGED_PROGRESS / 4
     first, *others = candidates.linear_candidates(stage, kinds)
     choices = NetworkChoices(recipe.hidden, recipe.activation, recipe.weight_decay, recipe.max_iterations)
-    curved = list(candidates.curved_candidates(stage, kinds, choices))
     journal.judge(stage, first)
     with journal.until(JUDGING_SHARE):
         for candidate in others:
             watch.checkpoint()
             journal.judge(stage, candidate)
+        curved = list(candidates.curved_candidates(stage, kinds, choices))
         for done, candidate in enumerate(curved, 1):
             journal.judge(stage, candidate)
             watch.progress = STAGED_PROGRESS + (JUDGED_PROGRESS - STAGED_PROGRESS) * done / len(curved)
+
+    def more(share: float) -> bool:
+        # A method that is chosen for its equation keeps to one fit, which has fewer terms.
+        return "network" in kinds and journal.before(share)
 
     chosen = blend.choose(stage, journal.results)
     held_out = stage.restore(chosen.held_out)
     if options.distrust:
         # The best model has the last word on the rows that the sketch distrusted.
         stage = staging.cleaned(replace(stage, trusted=np.ones_like(stage.trusted)), held_out)
-    learnt, trusted = chosen.fit(stage), stage.trusted
+    learnt, trusted = chosen.fit(stage, partial(more, FITTING_SHARE)), stage.trusted
     features = examples.features(learnt.features, stage.bank.rows[trusted])
 
     def again(rows: Rows) -> Learnt:
@@ -99,7 +111,7 @@ def learn(plan: Plan, watch: Watch) -> Lesson:
         wider = replace(
             stage, bank=made, actual=examples.actual[made.rows], trusted=np.ones(len(made.rows), bool)
         )
-        return replace(chosen.fit(wider), rows=rows)
+        return replace(chosen.fit(wider, partial(more, REFITTING_SHARE)), rows=rows)
 
     distrusted = dict.fromkeys(plan.split.train[stopped].tolist(), "The unit looks stopped.") | {
         row: f"The other rows suggest {estimate:.4g}."

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from softsense.core.arrays import Floats, Rows, Vector
+from softsense.core.autocorrelation import independent_count
 from softsense.core.regressor import with_ones
-from softsense.core.search.folds import autocorrelation
 from softsense.core.search.stepwise import Stepwise
 
 MAX_TERMS = 40
@@ -21,7 +21,6 @@ PATIENCE = 3
 CHANCES_PER_INPUT = 10
 # The best of n useless terms gains 2 log n. A little more is asked, since each input must be kept working.
 PENALTY = 2.5
-MAX_MEMORY = 0.95
 
 
 class Sketch(NamedTuple):
@@ -79,12 +78,9 @@ def _scored(
         estimates = np.linalg.solve(own @ own.T + 1e-3 * np.eye(len(own)), own @ y[rows]) @ signal
         errors = (y - estimates)[rows]
         error = float(errors @ errors) + 1e-9
-        # Errors that follow each other count as fewer.
-        memory = float(np.clip(autocorrelation(errors), 0, MAX_MEMORY)) if ordered else 0.0
+        count = independent_count(errors) if ordered else len(rows)
         if previous:
-            cost += len(rows) * (1 - memory) / (1 + memory) * np.log(error / previous) + PENALTY * np.log(
-                chances
-            )
+            cost += count * np.log(error / previous) + PENALTY * np.log(chances)
         yield cost, terms, estimates
         best, stale, previous = min(best, cost), 0 if cost < best else stale + 1, error
         if stale >= PATIENCE:
