@@ -5,12 +5,22 @@ The public files are read here with plain library calls, so that no peer depends
 
 import os
 import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from python_calamine import CalamineWorkbook
 
+from softsense.core import simulator
 from softsense.core.arrays import Matrix, Vector
+from softsense.core.examples import Examples, undelayed
+from softsense.core.features import FeatureSet, History
+from softsense.core.series import Series, Ticks, counted_times, hold_sampled, spacing
+
+# The service's default: the tags of the ten minutes before a lab are averaged.
+LAB_WINDOW_MINUTES = 10
 
 
 def public(name: str) -> Path:
@@ -44,6 +54,12 @@ def turbine() -> Matrix:
     return np.delete(np.vstack([np.loadtxt(file, delimiter=",", skiprows=1) for file in files]), 9, axis=1)
 
 
+def tower() -> tuple[Matrix, Ticks]:
+    """With each row's date."""
+    cells = np.loadtxt(public("plants/distillation-tower.csv"), str, delimiter=",", skiprows=1)
+    return cells[:, 1:].astype(float), cells[:, 0].astype("datetime64[us]").astype(np.int64)
+
+
 def eight_inputs(rows: int = 200, seed: int = 0) -> Matrix:
     """A stand-in for Wu and He's Case 2, whose formula is unreadable, from the same kinds of term."""
     x = np.random.default_rng(seed).uniform(1, 3, (8, rows))
@@ -67,3 +83,34 @@ def simulated_columns(rows: int, inputs: int, seed: int = 0) -> dict[str, Vector
 def as_columns(rows: Matrix) -> dict[str, Vector]:
     *inputs, target = np.ascontiguousarray(rows.T)
     return {f"x{place}": values for place, values in enumerate(inputs)} | {"y": target}
+
+
+def in_time(columns: Mapping[str, Vector], times: Ticks | None = None) -> Examples:
+    """Rows with timestamps, or without them a sequence. The target is `y`."""
+    examples = Examples.of_columns(columns, "y")
+    clock = counted_times(len(examples.actual)) if times is None else times
+    inputs = replace(examples.inputs, step=spacing(clock), timed=times is not None)
+    return replace(examples, inputs=inputs, history=History(clock, _series(columns, clock)))
+
+
+def simulated_fcc(days: int, seed: int = 0, irrelevant: int = 0, drift: float = 0.0) -> Examples:
+    """Labs against minute tags. The irrelevant tags are those of other simulated units, so they wander alike."""
+    tags, labs = simulator.minute_data(days, seed, drift)
+    others = (simulator.minute_data(days, 1000 * (seed + 1) + unit)[0] for unit in range(irrelevant))
+    extra = islice((values for unit in others for values in unit.columns.values()), irrelevant)
+    columns = tags.columns | {f"other_{place}": values for place, values in enumerate(extra)}
+    times, moments = tags.times.astype(np.int64), labs.times.astype(np.int64)
+    series = _series(columns, times)
+    return Examples(
+        simulator.TARGET,
+        labs.columns[simulator.TARGET],
+        {tag: values.at(moments) for tag, values in series.items()},
+        FeatureSet(undelayed(list(columns)), step=spacing(times), timed=True, average=LAB_WINDOW_MINUTES),
+        History(moments, series),
+        labs=True,
+    )
+
+
+def _series(columns: Mapping[str, Vector], times: Ticks) -> dict[str, Series]:
+    hold = hold_sampled(times)
+    return {name: Series(times, values, hold) for name, values in columns.items()}
