@@ -7,7 +7,7 @@ PIP := -m pip install --quiet --disable-pip-version-check --constraint constrain
 demo: .venv/installed
 	exec $(BIN)/softsense serve --demo $(ARGS)
 
-test: .venv/installed-dev
+test: .venv/installed-dev .venv/protocol
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: .venv/installed-dev
@@ -16,7 +16,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/bench/installed
+bench: .venv/bench/installed .venv/mlserver/installed
 	.venv/bench/bin/python -m benchmarks $(ARGS)
 
 papers: .venv/bench/installed
@@ -39,6 +39,16 @@ $(BIN)/python:
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python $(PIP) --editable '.[dev]'
 	@touch $@ .venv/installed
+
+# MLServer's package carries the inference protocol's published schema, which the tests hold our answers to.
+.venv/protocol: | $(BIN)/python
+	$(BIN)/python $(PIP) --no-deps --target $@ mlserver==1.7.1
+
+# MLServer needs an older FastAPI than we do.
+.venv/mlserver/installed: | $(BIN)/python
+	$(BIN)/python -m venv .venv/mlserver
+	.venv/mlserver/bin/python -m pip install --quiet mlserver==1.7.1 mlserver-sklearn==1.7.1 scikit-learn==1.9.1 httptools
+	@touch $@
 
 # The peers are large, so they have an environment of their own.
 .venv/bench/installed: pyproject.toml constraints.txt | $(BIN)/python

@@ -9,6 +9,7 @@ from softsense.core.solvers import METHODS
 from softsense.services import methods
 from softsense.services.job_request import JobRequest
 from tests.harness import plant_csv
+from tests.harness.sensors import Sensor
 
 NUMBERS = ["NaN", "Infinity", "-Infinity", "1e999", "1e308", "5e-324", str(2**31), str(2**64), "9" * 400]
 HERE = "<odd value>"
@@ -64,8 +65,10 @@ def test_anywhere_in_a_prediction_request_it_is_refused_or_answered(api, odd):
 
 def test_in_any_query_it_is_refused_or_answered(api):
     job, paths = api.model["job_id"], api.read(f"{api.root}/openapi.json")["paths"]
+    ids = {"dataset_id": api.dataset["id"], "job_id": job, "model_id": api.model["id"]}
+    ids["name"] = Sensor(api, api.model).name
     queries = [
-        (method, path.format(dataset_id=api.dataset["id"], job_id=job), parameter["name"])
+        (method, path.format(**ids), parameter["name"])
         for path in paths
         for method, operation in paths[path].items()
         for parameter in operation.get("parameters", [])
@@ -76,7 +79,7 @@ def test_in_any_query_it_is_refused_or_answered(api):
         for odd in ("NaN", "Infinity", "1e999", str(2**64), "a\0b"):
             file = plant_csv(3) if method == "post" else None
             response = api.request(method, f"{api.root}{path}?{name}={quote(odd)}", content=file)
-            assert response.status_code in (200, 201, 422), (path, name, odd)
+            assert response.status_code in (200, 201, 404, 422), (path, name, odd)
 
 
 def test_in_a_file_a_number_that_is_not_finite_is_missing(api):

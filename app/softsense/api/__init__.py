@@ -25,6 +25,7 @@ from softsense.api import (
     uploads,
 )
 from softsense.api.context import Context
+from softsense.api.inference import routes as inference
 from softsense.api.same_site import SameSite
 from softsense.api.shortcut import Shortcut
 from softsense.services.sweeper import sweeping
@@ -72,5 +73,7 @@ def create_app(context: Context, *, loopback: bool) -> ASGIApp:
     app.include_router(health.router)
     for resource in RESOURCES:
         app.include_router(resource.router, prefix=PREFIX, responses=problems.DOCUMENTED)
-    shortcut = Shortcut(app, context, [(PREFIX, predictions.router), (PREFIX, readings.router)])
+    app.include_router(inference.router)
+    hot = [(PREFIX, predictions.router), (PREFIX, readings.router), ("", inference.router)]
+    shortcut = Shortcut(app, context, hot)
     return SameSite(shortcut, context.settings.allowed_hosts, loopback)

@@ -73,7 +73,7 @@ def explain(error: Exception) -> tuple[int, str]:
 def refusal(path: str, status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     """The inference protocol has its own form of error."""
     if path == "/v2" or path.startswith("/v2/"):
-        return JSONResponse({"error": detail}, status, headers)
+        return JSONResponse({"error": detail}, 400 if status == 422 else status, headers)
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
     return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
 

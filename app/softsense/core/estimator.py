@@ -1,6 +1,6 @@
 """From features in engineering units to an estimate of the target, with its 95% interval."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -24,7 +24,6 @@ CAUTION = 0.6
 MIN_INDEPENDENT = 10
 # The interval's variance grows by this share for each unit of novelty.
 WIDENING = 0.3
-SIDES = np.array([[0.0], [-1.0], [1.0]])
 
 
 class Estimates(NamedTuple):
@@ -50,18 +49,19 @@ class Estimator:
 
     def estimate(self, features: Matrix) -> Estimates:
         """From features (features, rows), whatever their status."""
-        blocks = []
-        with np.errstate(all="ignore"):
-            for scaled, novelty in self._scaled(features):
-                values = self.target_scale.restore(scaled) + SIDES * (self.half_width * _widening(novelty))
-                blocks.append(
-                    (*(values if self.log_top is None else bounded_exp(values, self.log_top)), novelty)
-                )
-        return Estimates(*(blocks[0] if len(blocks) == 1 else map(np.concatenate, zip(*blocks, strict=True))))
+        starts = range(0, max(1, features.shape[1]), BLOCK_ROWS)
+        blocks = [self._estimate(features[:, start : start + BLOCK_ROWS]) for start in starts]
+        return Estimates(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    def by_row(self, features: Matrix) -> Iterable[Iterable[float]]:
+        """The same as plain numbers. A single row goes through as a vector, which is several times quicker."""
+        if features.shape[1] == 1:
+            return [map(float, self._estimate(features[:, 0]))]
+        return zip(*(column.tolist() for column in self.estimate(features)), strict=True)
 
     def standardise(self, features: Matrix) -> Matrix:
         offsets, divisors = self._standard
-        return (features - offsets) / divisors
+        return ((features.T - offsets) / divisors).T
 
     def misses(self, features: Matrix, estimates: Vector, actual: Vector) -> Vector:
         """For each row, the half width that would just have covered it."""
@@ -79,18 +79,21 @@ class Estimator:
             half_width = np.quantile(misses, COVERAGE + CAUTION * (COVERAGE * (1 - COVERAGE) / count) ** 0.5)
         return replace(self, half_width=float(half_width))
 
-    def _scaled(self, features: Matrix) -> Iterator[tuple[Vector, Vector]]:
-        for start in range(0, max(1, features.shape[1]), BLOCK_ROWS):
-            signal = with_ones(z := self.standardise(features[:, start : start + BLOCK_ROWS]))
-            scaled, novelty = self.regressor(signal), self.novelty(z)
-            if self.hedge is not None:
-                scaled = hedged(scaled, self.hedge @ signal, novelty, self.hedge_from)
-            yield scaled, novelty
+    @np.errstate(all="ignore")
+    def _estimate(self, features: Matrix) -> tuple[Vector, Vector, Vector, Vector]:
+        signal = with_ones(z := self.standardise(features))
+        scaled, novelty = self.regressor(signal), self.novelty(z)
+        if self.hedge is not None:
+            scaled = hedged(scaled, self.hedge.dot(signal), novelty, self.hedge_from)
+        value, reach = self.target_scale.restore(scaled), self.half_width * _widening(novelty)
+        if self.log_top is None:
+            return value, value - reach, value + reach, novelty
+        value, lower, upper = bounded_exp(np.array([value, value - reach, value + reach]), self.log_top)
+        return value, lower, upper, novelty
 
     @cached_property
-    def _standard(self) -> tuple[Matrix, Matrix]:
-        offsets, divisors = np.array([(s.offset, s.spread or np.inf) for s in self.scales]).T[..., None]
-        return offsets, divisors
+    def _standard(self) -> tuple[Vector, Vector]:
+        return np.array([s.offset for s in self.scales]), np.array([s.spread or np.inf for s in self.scales])
 
 
 def hedged(curved: Vector, plane: Vector, novelty: Vector, start: float) -> Vector:
@@ -98,4 +101,4 @@ def hedged(curved: Vector, plane: Vector, novelty: Vector, start: float) -> Vect
 
 
 def _widening(novelty: Vector) -> Vector:
-    return np.sqrt(1 + WIDENING * novelty)
+    return (1 + WIDENING * novelty) ** 0.5

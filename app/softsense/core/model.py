@@ -1,5 +1,6 @@
 """A trained soft sensor: everything needed to turn tag values into an estimate and a status."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,15 +32,18 @@ class Model:
     def predict(self, values: Matrix, history: History | None = None) -> list[Prediction]:
         """One prediction per row of values (inputs, rows), where a missing value is NaN."""
         features, short = self.features.matrix(values, history)
-        estimates, lower, upper, novelty = self.estimator.estimate(features)
-        predictions: list[Prediction] = [
-            {"value": value, "lower": low, "upper": high, "status": "good", "reasons": []}
-            for value, low, high in zip(estimates.tolist(), lower.tolist(), upper.tolist(), strict=True)
-        ]
+        limit, strange = self.estimator.novelty.limit, []
+        predictions: list[Prediction] = []
+        for value, lower, upper, novelty in self.estimator.by_row(features):
+            if not (novelty <= limit and math.isfinite(upper)):
+                strange.append((len(predictions), upper))
+            predictions.append(
+                {"value": value, "lower": lower, "upper": upper, "status": "good", "reasons": []}
+            )
         for row, reason in self._doubts(values, features, short):
             status.attach(predictions[row], reason)
-        for row in np.flatnonzero(~((novelty <= self.estimator.novelty.limit) & np.isfinite(upper))).tolist():
-            if predictions[row]["status"] != "bad" and not np.isfinite(upper[row]):
+        for row, upper in strange:
+            if predictions[row]["status"] != "bad" and not math.isfinite(upper):
                 status.attach(predictions[row], status.OVERFLOW)
             elif not predictions[row]["reasons"]:
                 for source in self._most_unusual(features[:, row : row + 1]):

@@ -18,16 +18,25 @@ class Ensemble:
     weights: Matrix
     """One row for each member."""
 
-    def __call__(self, signal: Matrix) -> Floats:
-        return self._ones @ self.network.forward(self._layers, signal)[0]
+    def __call__(self, signal: Floats) -> Floats:
+        if self._side_by_side:
+            hidden, output, level = self._side_by_side
+            return output.dot(np.tanh(hidden.dot(signal))) + level  # type: ignore[no-any-return]
+        outputs, _ = self.network.forward(self._layers, signal.reshape(len(signal), -1))
+        return outputs.sum(axis=0).reshape(signal.shape[1:])  # type: ignore[no-any-return]
 
     @cached_property
     def _layers(self) -> list[Floats]:
         return self.network.layers(self.weights)
 
     @cached_property
-    def _ones(self) -> Vector:
-        return np.ones(len(self.weights))
+    def _side_by_side(self) -> tuple[Floats, Floats, float] | None:
+        """The usual members, with one layer of tanh units, add up to one wider network."""
+        network = self.network
+        if (len(network.hidden), network.activation, network.output) != (1, "tanh", "linear"):
+            return None
+        hidden, output = self._layers
+        return np.concatenate(hidden), output[..., :-1].flatten(), float(output[..., -1].sum())
 
 
 @dataclass(frozen=True)
@@ -38,12 +47,12 @@ class Regressor:
     kernel: Kernel | None = None
 
     def __call__(self, signal: Matrix) -> Vector:
-        """From a signal (features + 1, rows) whose last row is ones."""
-        values = self.plane @ signal
+        """From a signal (features + 1, rows) whose last row is ones; or a number, from one of its columns."""
+        values: Vector = self.plane.dot(signal)
         for ensemble in self.ensembles:
             values += ensemble(signal)
         if self.kernel:
-            values += self.kernel(signal[:-1])
+            values += self.kernel(signal[:-1].reshape(len(signal) - 1, -1)).reshape(signal.shape[1:])
         return values
 
     @property
@@ -52,6 +61,6 @@ class Regressor:
 
 
 def with_ones(z: Floats) -> Matrix:
-    signal = np.ones((len(z) + 1, z.shape[1]))
-    signal[:-1] = z
+    signal = np.empty((len(z) + 1, *z.shape[1:]))
+    signal[:-1], signal[-1] = z, 1.0
     return signal

@@ -47,6 +47,6 @@ class Ranges:
     def outside(self, values: Matrix) -> Iterator[tuple[int, Tag, float]]:
         """The row, tag and value of each of values (tags, rows) that is missing or beyond its trusted range."""
         inside = (values >= self._low) & (values <= self._high)
-        if not inside.all():
+        if np.count_nonzero(inside) < inside.size:
             for row, place in np.argwhere(~inside.T).tolist():
                 yield row, self._tags[place], float(values[place, row])

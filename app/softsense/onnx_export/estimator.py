@@ -3,10 +3,12 @@
 import numpy as np
 
 from softsense.core.arrays import Floats
-from softsense.core.estimator import SIDES, WIDENING, Estimator
+from softsense.core.estimator import WIDENING, Estimator
 from softsense.core.kernel import Kernel
 from softsense.core.network import Activation, Network, Output
 from softsense.onnx_export.graph import Value
+
+SIDES = np.array([[0.0, -1.0, 1.0]])
 
 
 def estimate(estimator: Estimator, features: Value) -> tuple[Value, Value]:
@@ -27,9 +29,7 @@ def estimate(estimator: Estimator, features: Value) -> tuple[Value, Value]:
         scaled = plane + (scaled - plane) * z.graph.op("Div", start, novelty.op("Max", start))
 
     reach = (novelty * WIDENING + 1.0).op("Sqrt") * float(estimator.half_width)
-    values = (scaled * estimator.target_scale.spread).op(
-        "Sum", estimator.target_scale.offset, reach * SIDES.T
-    )
+    values = (scaled * estimator.target_scale.spread).op("Sum", estimator.target_scale.offset, reach * SIDES)
     if (top := estimator.log_top) is not None:
         values = (values <= top).where(values.op("Exp"), (values - top + 1.0) * z.graph.op("Exp", top))
     return values, novelty

@@ -20,7 +20,7 @@ def lines(pages: Iterable[Page], more: Mapping[str, type] | None = None) -> Iter
         }
         columns["status"] = np.array([p["status"] for p in predictions], object)
         columns["reasons"] = np.array(
-            [_cell(p["reasons"]) if p["reasons"] else None for p in predictions], object
+            [in_a_cell(p["reasons"]) if p["reasons"] else None for p in predictions], object
         )
         columns |= {
             name: np.array([p.get(name) for p in predictions], kind) for name, kind in (more or {}).items()
@@ -29,5 +29,5 @@ def lines(pages: Iterable[Page], more: Mapping[str, type] | None = None) -> Iter
         yield text.partition(b"\n")[2] if page else text
 
 
-def _cell(reasons: Iterable[Mapping[str, Any]]) -> str:
+def in_a_cell(reasons: Iterable[Mapping[str, Any]]) -> str:
     return "; ".join(r["code"] if r["tag"] is None else f"{r['code']} ({r['tag']})" for r in reasons)

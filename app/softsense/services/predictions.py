@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, Field
 
-from softsense.core.arrays import Matrix
+from softsense.core.arrays import Matrix, Vector
 from softsense.core.explain import contributions
 from softsense.core.model import Model
 from softsense.core.series import Ticks
@@ -70,9 +70,9 @@ def values_of(names: list[str], rows: Sequence[Row]) -> Matrix:
             f"No row has the model's input {', '.join(map(repr, absent[:LISTED]))}{more}. "
             "Send every input; null stands for one that has no reading."
         )
-    cells = [row.get(key) for key in keys if key is not None for row in rows]
-    numbers = [cell if type(cell) is float else number(cell) for cell in cells]
-    return np.array(numbers).reshape(len(names), len(rows))
+    return numbers([row.get(key) for key in keys if key is not None for row in rows]).reshape(
+        len(names), len(rows)
+    )
 
 
 def keys_for(names: list[str], rows: Sequence[Row]) -> Sequence[str | None]:
@@ -84,6 +84,10 @@ def keys_for(names: list[str], rows: Sequence[Row]) -> Sequence[str | None]:
     for key in sent.difference(names):
         others[folded(key)] = None if folded(key) in others else key
     return [name if name in sent else others.get(folded(name)) for name in names]
+
+
+def numbers(cells: Sequence[Any]) -> Vector:
+    return np.array([cell if type(cell) is float else number(cell) for cell in cells], float)
 
 
 def number(value: Any) -> float:

@@ -9,11 +9,9 @@ from softsense.core.arrays import Matrix
 from softsense.core.features import History
 from softsense.core.model import Model
 from softsense.core.series import HOLD_SAMPLES, SECOND, Series, Ticks
-from softsense.core.status import Prediction
 from softsense.db import Database
-from softsense.services import chunks, columns
-from softsense.services.datasets import TIMES, VALUES, Dataset
-from softsense.tables import write_csv
+from softsense.services import chunks, columns, prediction_csv
+from softsense.services.datasets import VALUES, Dataset
 from softsense.tables.names import find_name
 
 MAX_BLOCK_ROWS = 1 << 15
@@ -30,18 +28,15 @@ def score(db: Database, model: Model, dataset: Dataset) -> Iterator[bytes]:
         tag if tag in names else find_name(tag, others, "model's input", f"a column of {dataset.name}")
         for tag in tags
     ]
-    return _lines(db, model, dataset, found)
+    return prediction_csv.lines(_pages(db, model, dataset, found))
 
 
-def _lines(db: Database, model: Model, dataset: Dataset, names: list[str]) -> Iterator[bytes]:
+def _pages(db: Database, model: Model, dataset: Dataset, names: list[str]) -> Iterator[prediction_csv.Page]:
     length = max(1, PIECE_CELLS // max(len(names), len(model.seen)))
-    header = True
     for past, times, values, history in _blocks(db, model, dataset, names):
         for rows in (slice(start, start + length) for start in range(past, len(times), length)):
             predictions = model.predict(values[:, rows], history and history.take(rows))
-            text = _csv(predictions, times[rows] if dataset.time else None)
-            yield text if header else text.partition(b"\n")[2]
-            header = False
+            yield predictions, times[rows] if dataset.time else None
 
 
 def _blocks(
@@ -100,19 +95,3 @@ class _OwnClock:
             )
         self._first += start
         return Series(times[start:stop], values, round((column.hold_seconds or 0) * SECOND))
-
-
-def _csv(predictions: list[Prediction], times: Ticks | None) -> bytes:
-    value, lower, upper = np.array([(p["value"], p["lower"], p["upper"]) for p in predictions], float).T
-    status = np.array([p["status"] for p in predictions], object)
-    reasons = np.array([_reasons(p) if p["reasons"] else None for p in predictions], object)
-    return write_csv(
-        {"value": value, "lower": lower, "upper": upper, "status": status, "reasons": reasons},
-        None if times is None else times.view(TIMES),
-    )
-
-
-def _reasons(prediction: Prediction) -> str:
-    return "; ".join(
-        r["code"] if r["tag"] is None else f"{r['code']} ({r['tag']})" for r in prediction["reasons"]
-    )

@@ -1,6 +1,7 @@
 """What a sensor adds to its model's prediction: the bias, an interval from recent labs, and its own doubts."""
 
 import statistics
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -43,16 +44,18 @@ class Standing:
     def health(self) -> Health:
         return assess(self.tracker, self.at_limit, self.pulse.strange_share, self.grade)
 
-    def serve(self, prediction: Prediction, time: int) -> None:
-        """Turn the model's prediction for this time into the sensor's."""
-        raw, lower, upper = prediction["value"], prediction["lower"], prediction["upper"]
-        prediction["raw"] = raw
-        if raw is not None and lower is not None and upper is not None:
-            bias, more = self.bias, self._more_width
-            prediction["value"] = raw + bias
-            prediction["lower"] = lower + bias - more * (raw - lower)
-            prediction["upper"] = upper + bias + more * (upper - raw)
-        self.doubt(prediction, time)
+    def serve(self, predictions: Iterable[Prediction], time: int) -> None:
+        """Turn the model's predictions for this time into the sensor's."""
+        bias, more, doubted = self.bias, self._more_width, bool(self._doubts(time))
+        for prediction in predictions:
+            raw, lower, upper = prediction["value"], prediction["lower"], prediction["upper"]
+            prediction["raw"] = raw
+            if raw is not None and lower is not None and upper is not None:
+                prediction["value"] = raw + bias
+                prediction["lower"] = lower + bias - more * (raw - lower)
+                prediction["upper"] = upper + bias + more * (upper - raw)
+            if doubted:
+                self.doubt(prediction, time)
 
     def doubt(self, prediction: Prediction, time: int) -> None:
         for reason in self._doubts(time):

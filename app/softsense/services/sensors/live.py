@@ -39,9 +39,11 @@ class Live:
             with np.errstate(all="ignore"):
                 values = values * self._scaling[0] + self._scaling[1]
         predictions = self.model.predict(values, self.model.features.history(values, times))
-        moments = [now_ticks()] * len(predictions) if times is None else times.tolist()
-        for prediction, time in zip(predictions, moments, strict=True):
-            self.standing.serve(prediction, time)
+        if times is None:
+            self.standing.serve(predictions, now_ticks())
+        else:
+            for prediction, time in zip(predictions, times.tolist(), strict=True):
+                self.standing.serve([prediction], time)
         return predictions
 
     def cut_off(self) -> "Live":
