@@ -1,6 +1,8 @@
 """A dataset's bytes and arrays in the database, written and removed in short transactions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -10,7 +12,7 @@ from sqlalchemy import Connection, delete, insert, or_, select, tuple_, update
 
 from softsense.db import Database, now
 from softsense.db.tables import chunks, datasets
-from softsense.errors import Conflict
+from softsense.errors import Conflict, SoftsenseError
 from softsense.services.records import not_found
 
 PART_BYTES = 1 << 20
@@ -18,30 +20,68 @@ TRANSACTION_BYTES = 16 * PART_BYTES
 ABANDONED_AFTER = timedelta(minutes=10)
 
 
-def store(db: Database, dataset_id: str, summary: Any, blobs: Mapping[str, memoryview]) -> None:
+Blobs = Mapping[str, memoryview]
+Batch = list[dict[str, Any]]
+
+
+def store(db: Database, dataset_id: str, summary: Any, blobs: Blobs) -> None:
     """Write a new dataset, which becomes visible only with the last transaction."""
+    with writing(db, dataset_id, {}) as finish:
+        finish(summary, blobs)
+
+
+@contextmanager
+def writing(db: Database, dataset_id: str, early: Blobs) -> Iterator[Callable[[Any, Blobs], None]]:
+    """Gives a function that takes the summary and the other blobs, and makes the dataset visible.
+
+    Writing mostly waits for the disk, so `early` is written in the background while the block makes the rest.
+    """
+
+    def finish(summary: Any, blobs: Blobs) -> None:
+        for write in begun:
+            write.result()
+        for batch in _batches(blobs):
+            _write(db, dataset_id, batch)
+        _write(db, dataset_id, [], state="ready", summary=summary)
+
     with db.write() as connection:
-        row = {"id": dataset_id, "state": "writing", "summary": summary, "touched_at": now(connection)}
+        row = {"id": dataset_id, "state": "writing", "summary": {}, "touched_at": now(connection)}
         connection.execute(insert(datasets), row)
-    batch: list[dict[str, Any]] = []
+    with ThreadPoolExecutor(1) as pool:
+        begun = [pool.submit(_write, db, dataset_id, batch) for batch in _batches(early)]
+        try:
+            yield finish
+        except SoftsenseError:
+            pool.shutdown(cancel_futures=True)
+            with db.write() as connection:
+                connection.execute(
+                    update(datasets).where(datasets.c.id == dataset_id).values(state="deleted")
+                )
+            raise
+
+
+def _batches(blobs: Blobs) -> Iterator[Batch]:
+    batch: Batch = []
     size = 0
     for name, blob in blobs.items():
         for part, start in enumerate(range(0, len(blob), PART_BYTES)):
             if size >= TRANSACTION_BYTES:
-                _write(db, dataset_id, batch, "writing")
+                yield batch
                 batch, size = [], 0
             data = blob[start : start + PART_BYTES]
-            batch.append({"dataset_id": dataset_id, "name": name, "part": part, "data": data})
+            batch.append({"name": name, "part": part, "data": data})
             size += len(data)
-    _write(db, dataset_id, batch, "ready")
+    if batch:
+        yield batch
 
 
-def _write(db: Database, dataset_id: str, batch: list[dict[str, Any]], state: str) -> None:
+def _write(db: Database, dataset_id: str, batch: Batch, **changes: Any) -> None:
     with db.write() as connection:
         ours = update(datasets).where(datasets.c.id == dataset_id, datasets.c.state == "writing")
-        if not connection.execute(ours.values(state=state, touched_at=now(connection))).rowcount:
+        if not connection.execute(ours.values(touched_at=now(connection), **changes)).rowcount:
             raise Conflict("Storing the file stalled for so long that it was given up. Upload it again.")
-        connection.execute(insert(chunks), batch)
+        if batch:
+            connection.execute(insert(chunks).values(dataset_id=dataset_id), batch)
 
 
 def read(connection: Connection, dataset_id: str, name: str, start: int, stop: int) -> bytes:

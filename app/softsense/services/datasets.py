@@ -60,8 +60,12 @@ class Dataset(BaseModel):
 
 
 def create(db: Database, data: bytes, *, name: str, file_name: str, options: ReadOptions) -> Dataset:
-    table = read_table(data, options)
-    return store(db, table, name=name, data=data, file_name=file_name, options=to_jsonable_python(options))
+    dataset_id = new_id()
+    with chunks.writing(db, dataset_id, {"file": memoryview(data)}) as finish:
+        table = read_table(data, options)
+        dataset, blobs = _contents(dataset_id, table, name, data, file_name, to_jsonable_python(options), {})
+        finish(dataset.model_dump(mode="json"), blobs)
+    return dataset
 
 
 def store(
@@ -75,6 +79,20 @@ def store(
     holds: Mapping[str, float] | None = None,
 ) -> Dataset:
     """`holds` gives `hold_seconds` for tags whose own clock is not that of a tag stored on change."""
+    dataset, blobs = _contents(new_id(), table, name, data, file_name, options or {}, holds or {})
+    chunks.store(db, dataset.id, dataset.model_dump(mode="json"), {"file": memoryview(data), **blobs})
+    return dataset
+
+
+def _contents(
+    dataset_id: str,
+    table: Table,
+    name: str,
+    data: bytes,
+    file_name: str,
+    options: dict[str, Any],
+    holds: Mapping[str, float],
+) -> tuple[Dataset, chunks.Blobs]:
     arrays: dict[str, NDArray[Any]] = {}
     clocks: dict[int, int] = {}
     summaries = []
@@ -84,30 +102,26 @@ def store(
         if column.times is not None:
             summary.clock = clocks.setdefault(id(column.times), len(clocks))
             times = arrays.setdefault(f"times/{summary.clock}", np.asarray(column.times, TIMES))
-            summary.hold_seconds = (holds or {}).get(column.name) or hold_on_change(
-                times.view(np.int64)
-            ) / SECOND
+            summary.hold_seconds = holds.get(column.name) or hold_on_change(times.view(np.int64)) / SECOND
     period = None
     if table.times is not None:
         arrays["times"] = np.asarray(table.times, TIMES)
         first, last = arrays["times"].view(np.int64)[[0, -1]]
         period = Period(start=moment(first), end=moment(last))
     dataset = Dataset(
-        id=new_id(),
+        id=dataset_id,
         name=name,
         rows=len(table.columns[0].values if table.times is None else table.times),
         time=period,
         time_column=table.time_column,
         columns=summaries,
         notes=table.notes,
-        options=options or {},
+        options=options,
         file_name=file_name,
         file_bytes=len(data),
         created_at=datetime.now(UTC),
     )
-    blobs = {key: np.ascontiguousarray(array).view(np.uint8).data for key, array in arrays.items()}
-    chunks.store(db, dataset.id, dataset.model_dump(mode="json"), {"file": memoryview(data)} | blobs)
-    return dataset
+    return dataset, {key: np.ascontiguousarray(array).view(np.uint8).data for key, array in arrays.items()}
 
 
 def get(db: Database, dataset_id: str) -> Dataset:
@@ -147,7 +161,8 @@ def _view(row: RowMapping) -> Dataset:
 
 
 def _summarise(column: Column) -> ColumnSummary:
-    usable = column.values[~np.isnan(column.values)]
+    gaps = np.isnan(column.values)
+    usable = column.values[~gaps] if gaps.any() else column.values
     count = len(usable)
     low, high, mean = (usable.min(), usable.max(), (usable / count).sum()) if count else (None, None, None)
     missing = len(column.values) - count
