@@ -41,3 +41,12 @@ def test_files_without_times_are_stacked_or_refused(api):
     assert "same columns" in refusal(join(api, first, upload(api, None, a=[1, 2], c=[1, 3])))
     assert "no times" in refusal(join(api, first, upload(api, [0, 1], a=[1, 2])))
     assert "twice" in refusal(join(api, first, first))
+
+
+def test_one_unit_may_be_spelt_two_ways_but_two_units_are_refused(api):
+    first, second, third = (
+        api.upload(f"time,T\n,{unit}\n2025-01-0{day} 06:00,5{day}.5\n".encode())["id"]
+        for day, unit in enumerate(("°C", "deg C", "K"), start=1)
+    )
+    assert api.post("/datasets/join", json={"dataset_ids": [first, second]}).json()["rows"] == 2
+    assert "in one unit" in api.post("/datasets/join", json={"dataset_ids": [first, third]}).json()["detail"]

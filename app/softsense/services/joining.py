@@ -13,6 +13,7 @@ from softsense.services import columns, datasets
 from softsense.services.datasets import TIMES, ColumnSummary, Dataset
 from softsense.tables import Column, Note, Table
 from softsense.tables.names import names_like
+from softsense.tables.vocabulary import unit_key
 
 MAX_CELLS = 200_000_000
 
@@ -75,7 +76,7 @@ def _match_tags(sources: Sequence[Dataset]) -> dict[str, list[Part]]:
                 unmatched.remove(alike[0])
             tags.setdefault(alike[0] if len(alike) == 1 else column.name, []).append((source, column))
     for tag, parts in tags.items():
-        if len({column.unit.casefold() for _, column in parts if column.unit}) > 1:
+        if len({unit_key(column.unit) for _, column in parts if column.unit}) > 1:
             units = " but ".join(f"{column.unit} in {source.name}" for source, column in parts if column.unit)
             raise Invalid(f"{tag!r} is in {units}. Export it in one unit, or under different names.")
     return tags

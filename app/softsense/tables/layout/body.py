@@ -9,7 +9,6 @@ import polars as pl
 
 from softsense.tables.arrays import Indices, Mask, mask
 from softsense.tables.formats.grid import Block, Grid
-from softsense.tables.limits import check_size
 from softsense.tables.options import DecimalMark
 from softsense.tables.values.numbers import Kind, Numbers, read_numbers
 
@@ -72,7 +71,6 @@ class Body:
 
 
 def read_body(grid: Grid, first_line: int, width: int, as_text: Collection[int], mark: DecimalMark) -> Body:
-    check_size(grid.lines, width)
     numeric = [column for column in range(width) if column not in as_text]
     # The arrays are filled in place, so the file's numbers are never held twice.
     values, kinds = np.empty((len(numeric), grid.lines)), np.zeros((len(numeric), grid.lines), np.uint8)

@@ -61,7 +61,9 @@ def read_numbers(cells: pl.Series, mark: DecimalMark) -> Numbers:
     values = _plain(cells, mark)
     kinds = np.zeros(len(values), np.uint8)
     # Most cells are plain numbers, so only the others pay for a closer look.
-    odd = np.flatnonzero(~np.isfinite(values) & mask(cells.is_not_null()))
+    odd = np.flatnonzero(~np.isfinite(values))
+    if len(odd) and cells.has_nulls():
+        odd = odd[mask(cells.is_not_null())[odd]]
     if not len(odd):
         return Numbers(values, kinds, odd, cells.clear())
     texts = cells.gather(odd).str.strip_chars()
