@@ -53,10 +53,7 @@ def writing(db: Database, dataset_id: str, early: Blobs) -> Iterator[Callable[[A
             yield finish
         except SoftsenseError:
             pool.shutdown(cancel_futures=True)
-            with db.write() as connection:
-                connection.execute(
-                    update(datasets).where(datasets.c.id == dataset_id).values(state="deleted")
-                )
+            _remove(db, dataset_id)
             raise
 
 
@@ -122,13 +119,17 @@ def purge(db: Database) -> None:
         doomed = connection.scalars(
             select(datasets.c.id).where(or_(datasets.c.state == "deleted", abandoned))
         ).all()
-    key = tuple_(chunks.c.name, chunks.c.part)
     for dataset_id in doomed:
-        owned, itself = chunks.c.dataset_id == dataset_id, datasets.c.id == dataset_id
-        some = select(chunks.c.name, chunks.c.part).where(owned).limit(64)
-        while True:
-            with db.write() as connection:
-                connection.execute(update(datasets).where(itself).values(state="deleted"))
-                if not connection.execute(delete(chunks).where(owned, key.in_(some))).rowcount:
-                    connection.execute(delete(datasets).where(itself))
-                    break
+        _remove(db, dataset_id)
+
+
+def _remove(db: Database, dataset_id: str) -> None:
+    key = tuple_(chunks.c.name, chunks.c.part)
+    owned, itself = chunks.c.dataset_id == dataset_id, datasets.c.id == dataset_id
+    some = select(chunks.c.name, chunks.c.part).where(owned).limit(64)
+    while True:
+        with db.write() as connection:
+            connection.execute(update(datasets).where(itself).values(state="deleted"))
+            if not connection.execute(delete(chunks).where(owned, key.in_(some))).rowcount:
+                connection.execute(delete(datasets).where(itself))
+                return
