@@ -54,7 +54,7 @@ def fit(plan: Plan, watch: Watch) -> Fitted:
     verdict = judge(
         test.values[fair],
         actual[fair],
-        _rivals(plan, np.sort(np.r_[learnt.rows, split.validation]), test_rows[fair]),
+        _rivals(plan, lesson, test_rows[fair]),
         in_order=plan.recipe.split.order == "time",
         learnt=skilled,
         overlooked=int((~fair).sum()),
@@ -103,17 +103,19 @@ def _model(plan: Plan, learnt: Learnt, misses: Vector, skilled: bool) -> Model:
     )
 
 
-def _rivals(plan: Plan, known: Rows, rows: Rows) -> dict[str, Vector]:
-    """Each baseline's estimates for these test rows, from the rows that the model knew."""
+def _rivals(plan: Plan, lesson: Lesson, rows: Rows) -> dict[str, Vector]:
+    """Each baseline's estimates for these test rows, from the rows and inputs that the model could use."""
     if not len(rows):
         return {}
     examples, actual = plan.examples, plan.examples.actual
+    known = np.sort(np.r_[lesson.learnt.rows, plan.split.validation])
     some = thinned(known, len(plan.columns))
-    ridge = baselines.Ridge(plan.matrix(some), actual[some])
+    allowed = [source not in lesson.inputs_left_out for source in examples.sources]
+    ridge = baselines.Ridge(plan.matrix(some)[allowed], actual[some])
     blocks = np.array_split(rows, 1 + len(rows) // len(some))
     rivals = {
         "mean": np.full(len(rows), actual[known].mean()),
-        "linear": np.concatenate([ridge(plan.matrix(block)) for block in blocks]),
+        "linear": np.concatenate([ridge(plan.matrix(block)[allowed]) for block in blocks]),
     }
     moments = examples.history.moments if examples.history else counted_times(len(actual))
     if plan.recipe.split.order == "time" and (examples.labs or spacing(moments) >= LAB_SPACING):

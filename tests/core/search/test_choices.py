@@ -104,4 +104,6 @@ def test_a_column_in_an_exact_sum_is_left_out_among_more_tags_than_rows(rng):
     rows = np.round(90 + plants.collinear(rng, 120, 80).T, 1)
     rows[:, -2] = rows[:, 0] - rows[:, -1]
     examples = Examples.of_columns(as_columns(rows), "y")
-    assert list(train(examples, "linear").lesson.inputs_left_out) == ["x118"]
+    fitted = train(examples, "linear")
+    assert list(fitted.lesson.inputs_left_out) == ["x118"]
+    assert fitted.verdict.baselines.linear > 0.3
