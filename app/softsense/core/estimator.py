@@ -23,7 +23,7 @@ MIN_ERRORS_TO_COUNT = 200
 CAUTION = 0.6
 MIN_INDEPENDENT = 10
 # The interval's variance grows by this share for each unit of novelty.
-WIDENING = 0.3
+WIDENING = 1.0
 
 
 class Estimates(NamedTuple):

@@ -22,7 +22,9 @@ from softsense.core.training import Budget, Outcome, Watch, train
 
 # Beside the summed squared error of a standardised target, so it matters less as rows are added.
 WEIGHT_DECAY = 0.2
-MIN_VALIDATION_ERRORS = 10
+MIN_VALIDATION_ERRORS = 5
+# The validation rows chose the weights, which flatters their errors about as fitting this many numbers would.
+CHOSEN_BY_VALIDATION = 4
 # With this many rows per weight, training errors say enough about later ones.
 ROWS_PER_WEIGHT = 3
 
@@ -99,7 +101,7 @@ def _misses(plan: Plan, estimator: Estimator) -> Vector:
     features, actual = plan.matrix(rows), plan.examples.actual[rows]
     misses = estimator.misses(features, estimator.estimate(features).values, actual)
     if held_out:
-        return misses
+        return misses * (1 + CHOSEN_BY_VALIDATION / len(rows))
     if len(split.train) >= ROWS_PER_WEIGHT * size:
         return misses / (1 - size / len(split.train))
     # A network with nearly a weight per row can fit anything, so its own errors say nothing.

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from softsense.core.arrays import Vector
+from softsense.core.autocorrelation import independent_count
 
 Grade = Literal["usable", "weak", "not_usable"]
 
@@ -13,6 +14,8 @@ MIN_TEST_ROWS = 10
 # Skill is the share of a baseline's squared error that the model removes.
 NO_SKILL = 0.1
 GOOD_SKILL = 0.5
+# Less skill than that may be luck, unless the gain is this many of its standard errors.
+CLEAR_ERRORS = 1.65
 PERIOD_SKILL = 0.2
 PERIODS, PERIOD_ROWS = 6, 8
 # It is weak if a baseline's RMSE is lower by more than this factor.
@@ -74,7 +77,8 @@ def judge(
         f"Its test error is {rmse:.3g}, against {errors['mean']:.3g} for always giving the training mean"
     )
     gains = (rivals["mean"] - actual) ** 2 - (estimates - actual) ** 2
-    if skill < NO_SKILL or (skill < GOOD_SKILL and gains.mean() < gains.std() / len(gains) ** 0.5):
+    doubt = gains.std() / (independent_count(gains) if in_order else len(gains)) ** 0.5
+    if skill < NO_SKILL or (skill < GOOD_SKILL and gains.mean() < CLEAR_ERRORS * doubt):
         faults.append(("not_usable", f"{against_mean}: no real gain."))
     elif skill < GOOD_SKILL:
         faults.append(("weak", f"{against_mean}: it removes less than half of the squared error."))

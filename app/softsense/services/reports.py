@@ -71,7 +71,8 @@ class ModelSummary(BaseModel):
     history_rows: int = Field(description="How many earlier samples a prediction needs.")
     method: str
     kind: str = Field(description="What the method made, such as `network` or `lasso + kernel`.")
-    network: Network | None
+    log_target: bool = Field(description="It estimates the target's logarithm, and turns that back.")
+    network: Network | None = Field(description="Of an average of networks, the shape of each.")
     best_iteration: int = Field(description="The iteration of the job's history that gave it.")
     stop_reason: Stop
     notes: list[Note]
@@ -133,6 +134,7 @@ def describe(model_id: str, job: Job, plan: Plan, fitted: Fitted) -> tuple[Model
         history_rows=features.history_rows,
         method=job.method,
         kind=" + ".join(trial.kind for trial in lesson.trials if trial.chosen) or "network",
+        log_target=model.estimator.log_top is not None,
         network=ensembles[0].network if ensembles else None,
         best_iteration=lesson.iteration,
         stop_reason=lesson.stop,

@@ -38,10 +38,11 @@ def wild(errors: Vector, among: Mask | None = None) -> Mask:
     far = (np.abs(errors) > limit) & (
         np.abs(errors - median_filter(errors, NEIGHBOURS, mode="mirror")) > 0.8 * limit
     )
-    matters = errors[far] @ errors[far] > WILD_WEIGHT * (errors @ errors) and far.sum() <= 1 + MAX_WILD * len(
-        far
-    )
-    return far & matters
+    return far & (errors[far] @ errors[far] > WILD_WEIGHT * (errors @ errors) and not too_many(far))
+
+
+def too_many(distrusted: Mask) -> bool:
+    return bool(distrusted.sum() > 1 + MAX_WILD * len(distrusted))
 
 
 def stopped(plan: Plan, rows: Rows) -> Mask:

@@ -20,7 +20,7 @@ from softsense.core.solvers.base import Stop
 from softsense.core.training import Interrupted, Record, Watch
 
 # Of `max_seconds`, the shares by which each step ends.
-STAGING_SHARE, JUDGING_SHARE, FITTING_SHARE, REFITTING_SHARE = 0.35, 0.6, 0.7, 0.85
+STAGING_SHARE, JUDGING_SHARE, FITTING_SHARE, REFITTING_SHARE = 0.5, 0.65, 0.75, 0.9
 STAGED_PROGRESS, JUDGED_PROGRESS = 0.2, 0.85
 
 
