@@ -120,7 +120,11 @@ def cleaned(stage: Stage, held_out: Vector | None = None) -> Stage:
         trusted = stage.trusted & ~distrust.wild(
             stage.errors(stage.sketch if held_out is None else held_out), stage.trusted
         )
-        if (trusted == stage.trusted).all() or distrust.too_many(~trusted) or not np.ptp(stage.actual[trusted]):
+        if (
+            (trusted == stage.trusted).all()
+            or distrust.too_many(~trusted)
+            or not np.ptp(stage.actual[trusted])
+        ):
             break
         stage = replace(stage, trusted=trusted)
     return stage
