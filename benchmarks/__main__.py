@@ -7,7 +7,18 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.report import print_machine
 
-BENCHMARKS = ["nist", "race", "growth", "solvers", "jobs", "upload", "accuracy"]
+BENCHMARKS = [
+    "nist",
+    "race",
+    "growth",
+    "solvers",
+    "jobs",
+    "upload",
+    "accuracy",
+    "feedback",
+    "serving",
+    "readings",
+]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))

@@ -93,6 +93,10 @@ class Process:
             )
 
     @property
+    def handle(self):
+        return self._popen
+
+    @property
     def running(self):
         return self._popen.poll() is None
 

@@ -14,7 +14,8 @@ from tests.harness.processes import Process, environment, free_port, program
 
 
 class Postgres:
-    def __init__(self, user="softsense", password=None):
+    def __init__(self, user="softsense", password=None, durable=False):
+        self._fsync = "on" if durable else "off"
         self._programs = Path(program("initdb")).resolve().parent
         self._user, self._password = user, password or secrets.token_hex()
         self.port = free_port()
@@ -48,10 +49,11 @@ class Postgres:
         if self.process and self.process.running:
             return
         # Not in UTC, so that code which assumes it fails here.
-        options = f"-D data -h 127.0.0.1 -p {self.port} -F --unix_socket_directories= --timezone=Asia/Kolkata"
+        options = f"-D data -h 127.0.0.1 -p {self.port} --unix_socket_directories= --timezone=Asia/Kolkata"
         self.process = Process(
             self._programs / "postgres",
             *options.split(),
+            f"--fsync={self._fsync}",
             cwd=self._folder,
             log=self._folder / "log",
             env={"LC_ALL": "C"},

@@ -17,10 +17,14 @@ from softsense_worker.consumer import PromptConsumer
 from softsense_worker.runner import Runner
 
 HAND_BACK_SECONDS = 3
+NICENESS = 10
 
 
 def main() -> None:
     settings = Settings()
+    if hasattr(os, "nice"):
+        # A plant's request must not wait for a core that a job is using.
+        os.nice(NICENESS)
     threadpool_limits(settings.blas_threads)
     runner = Runner(Database(settings), timedelta(seconds=settings.lease_seconds))
     app = celery_app(settings)
