@@ -70,16 +70,16 @@ def costs(ours: Served, days: int) -> list[float]:
     noise = np.random.default_rng(0)
     for start in range(0, count, 10 * DAY):
         part = slice(start, min(start + 10 * DAY, count))
-        for place, served in list(enumerate(sensor.read(rows[part], times[part])))[
+        for place, estimate in list(enumerate(sensor.read(rows[part], times[part])))[
             LAB_MINUTES - 1 :: LAB_MINUTES
         ]:
-            sensor.lab(start + place, times[start + place], served["raw"] + noise.normal(0, 0.7))
+            sensor.lab(start + place, times[start + place], estimate["raw"] + noise.normal(0, 0.7))
     spent = []
     for place in range(count, count + TRIALS):
         marks = [perf_counter()]
-        [served] = sensor.read([rows[place]], [times[place]])
+        [estimate] = sensor.read([rows[place]], [times[place]])
         marks.append(perf_counter())
-        sensor.lab(place, times[place], served["raw"])
+        sensor.lab(place, times[place], estimate["raw"])
         marks.append(perf_counter())
         sensor.api.get(f"{sensor.path}/history", params={"start": times[place - DAY + 1]}).raise_for_status()
         spent.append(np.diff([*marks, perf_counter()]))
