@@ -8,10 +8,12 @@ import orjson
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
 from pydantic_core import from_json
+from starlette.types import Message, Receive, Scope
 
 from softsense.api.context import context_of
 from softsense.errors import Invalid, TooLarge
-from softsense.settings import Settings
+
+JSON_SETTING = "SOFTSENSE_MAX_JSON_BYTES"
 
 
 class LimitedRequest(Request):
@@ -22,10 +24,10 @@ class LimitedRequest(Request):
         self._limit, self._setting = limit, setting
 
     async def stream(self) -> AsyncGenerator[bytes, None]:
-        self._check(int(self.headers.get("content-length", 0)))
+        _check(int(self.headers.get("content-length", 0)), self._limit, self._setting)
         size = 0
         async for piece in super().stream():
-            self._check(size := size + len(piece))
+            _check(size := size + len(piece), self._limit, self._setting)
             yield piece
 
     async def json(self) -> Any:
@@ -33,20 +35,30 @@ class LimitedRequest(Request):
             self._json = parse_json(await self.body())
         return self._json
 
-    def _check(self, size: int) -> None:
-        if size > self._limit:
-            raise TooLarge(
-                f"The request is over the limit of {self._limit:,} bytes ({self._limit / 1e6:g} MB). "
-                f"Send less at a time, or raise {self._setting}."
-            )
+
+def _check(size: int, limit: int, setting: str) -> None:
+    if size > limit:
+        raise TooLarge(
+            f"The request is over the limit of {limit:,} bytes ({limit / 1e6:g} MB). "
+            f"Send less at a time, or raise {setting}."
+        )
 
 
 async def json_request(request: Request) -> LimitedRequest:
-    return limited_json(request, (await context_of(request)).settings)
+    return LimitedRequest(request, (await context_of(request)).settings.max_json_bytes, JSON_SETTING)
 
 
-def limited_json(request: Request, settings: Settings) -> LimitedRequest:
-    return LimitedRequest(request, settings.max_json_bytes, "SOFTSENSE_MAX_JSON_BYTES")
+async def json_bytes(scope: Scope, receive: Receive, limit: int) -> bytes:
+    """A body that arrives in one piece is taken without the cost of a Request."""
+    first = await receive()
+    if "body" in first and not first.get("more_body") and len(first["body"]) <= limit:
+        return bytes(first["body"])
+    unread = [first]
+
+    async def from_the_start() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return await LimitedRequest(Request(scope, from_the_start), limit, JSON_SETTING).body()
 
 
 def parse_json(body: bytes) -> Any:

@@ -13,14 +13,14 @@ from fastapi.routing import APIRoute
 from starlette.routing import compile_path
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from softsense.api.bodies import limited_json
+from softsense.api.bodies import json_bytes
 from softsense.api.context import Context, Service
 from softsense.api.problems import explain, refusal
 
 T = TypeVar("T")
 
 # A smaller request is answered on the event loop, which costs less than handing it to a thread.
-INLINE_BYTES = 20_000
+INLINE_BYTES = 100_000
 
 
 class Call(NamedTuple):
@@ -35,7 +35,11 @@ class Call(NamedTuple):
 
 
 async def _call(service: Service, request: Request) -> Call:
-    return Call(service, await limited_json(request, service.settings).body(), request.scope)
+    return Call(
+        service,
+        await json_bytes(request.scope, request.receive, service.settings.max_json_bytes),
+        request.scope,
+    )
 
 
 Direct = Annotated[Call, Depends(_call)]
@@ -58,7 +62,7 @@ class Shortcut:
             for match, endpoint in self._routes:
                 if found := match(scope["path"]):
                     try:
-                        body = await limited_json(Request(scope, receive), self._context.settings).body()
+                        body = await json_bytes(scope, receive, self._context.settings.max_json_bytes)
                         response = await endpoint(Call(self._context, body, scope), *found.groups())
                     except Exception as error:
                         response = refusal(scope["path"], *explain(error))

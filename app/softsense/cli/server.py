@@ -1,5 +1,6 @@
 """`softsense serve`: the API, and with no broker set, its workers."""
 
+import gc
 import os
 import threading
 import time
@@ -44,4 +45,6 @@ def run_server(host: str, port: int, data_dir: Path | None, workers: int, demo: 
             stack.enter_context(embedded_broker(settings))
             stack.enter_context(supervise(workers))
         threading.Thread(target=greet, daemon=True).start()
+        # Otherwise each full collection walks through every imported module, and holds up requests meanwhile.
+        gc.freeze()
         server.run()

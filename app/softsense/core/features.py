@@ -8,11 +8,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from softsense.core.arrays import Matrix, Rows, Vector
+from softsense.core.arrays import Floats, Matrix, Rows, Vector
 from softsense.core.formula import Formula
 from softsense.core.series import HOLD_SAMPLES, Series, Ticks
 
@@ -122,31 +123,47 @@ class FeatureSet:
                 rows, self.history_rows > 0
             )
         values, short = np.empty((len(self.features), rows)), np.zeros(rows, bool)
-        length = max(1, WINDOW_CELLS // self.depth)
+        # Rows one sample apart share their past, so each sample is looked up once and the window slides along.
+        sliding = rows > 1 and bool((np.diff(history.moments) == self.step).all())
+        length = WINDOW_CELLS if sliding else max(1, WINDOW_CELLS // self.depth)
         for block in (slice(start, start + length) for start in range(0, rows, length)):
-            moments = history.moments[block, None] - self.step * np.arange(self.depth)
+            now = history.moments[block]
+            moments = (
+                now[0] + self.step * np.arange(1 - self.depth, len(now) - 1)
+                if sliding
+                else now[:, None] + self._earlier
+            )
             lookups: dict[tuple[int, int], Rows] = {}
+            past = {}
             for source, (places, kernels) in self._kernels.items():
-                windows = {}
                 for tag in self.tags_of(source):
                     series = history.series[tag]
                     if (clock := (id(series.times), series.hold)) not in lookups:
                         lookups[clock] = series.places(moments)
-                    windows[tag] = series.at(moments, lookups[clock])
-                    windows[tag][:, 0] = present[tag][block]
-                values[places, block] = self._weigh(self.value_of(source, windows), kernels)
-            if self.history_rows:
-                short[block] = np.any([(lookup < 0).any(axis=1) for lookup in lookups.values()], axis=0)
+                    past[tag] = series.at(moments, lookups[clock])
+                newest = self.value_of(source, {tag: present[tag][block] for tag in past})
+                values[places, block] = self._weigh(kernels, newest, self.value_of(source, past))
+                past.clear()
+            for lookup in lookups.values() if self.history_rows else ():
+                if (absent := lookup < 0).any():
+                    short[block] |= _sums(np.ones((1, self.depth - 1)), absent)[0] > 0
         values[:, short] = np.nan
         return list(values), short
 
-    def _weigh(self, window: Matrix, kernels: Matrix) -> Matrix:
-        known = np.isfinite(window)
-        if known.all():
-            return kernels @ window.T
-        weight = kernels @ known.T
-        enough = known[:, 0] & (weight >= (MIN_WEIGHT if self.history_rows else 0))
-        return kernels @ np.where(known, window, 0).T / np.where(enough, weight, np.nan)
+    @np.errstate(all="ignore")
+    def _weigh(self, kernels: Matrix, newest: Vector, past: Floats) -> Matrix:
+        own, earlier = kernels[:, -1:], kernels[:, :-1]
+        values = own * newest + _sums(earlier, past)
+        if np.isfinite(values).all():
+            return values
+        known = np.isfinite(past)
+        weight = own + _sums(earlier, known)
+        enough = np.isfinite(newest) & (weight >= (MIN_WEIGHT if self.history_rows else 0))
+        return (own * newest + _sums(earlier, np.where(known, past, 0))) / np.where(enough, weight, np.nan)
+
+    @cached_property
+    def _earlier(self) -> Ticks:
+        return self.step * np.arange(1 - self.depth, 0)
 
     @cached_property
     def _bare(self) -> bool:
@@ -154,10 +171,19 @@ class FeatureSet:
 
     @cached_property
     def _kernels(self) -> dict[str, tuple[list[int], Matrix]]:
-        """For each source, the places of its features and their kernels (features, depth)."""
+        """For each source, the places of its features and their kernels (features, depth), oldest first."""
         places = defaultdict(list)
         for place, feature in enumerate(self.features):
             places[feature.source].append(place)
         mean = np.full(self.depth, 1 / self.depth)
-        kernels = [feature.kernel(self.depth) if self.history_rows else mean for feature in self.features]
+        kernels = [
+            feature.kernel(self.depth)[::-1] if self.history_rows else mean for feature in self.features
+        ]
         return {source: (own, np.array([kernels[place] for place in own])) for source, own in places.items()}
+
+
+def _sums(kernels: Matrix, past: NDArray[Any]) -> Matrix:
+    """Weighted sums (kernels, rows), of one window for each row or of a window that slides along one series."""
+    if past.ndim == 2:
+        return np.asarray(kernels @ past.T)
+    return np.array([np.correlate(past, kernel) for kernel in kernels])

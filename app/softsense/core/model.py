@@ -1,9 +1,11 @@
 """A trained soft sensor: everything needed to turn tag values into an estimate and a status."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from softsense.core import status
 from softsense.core.arrays import Matrix
 from softsense.core.estimator import Estimator
 from softsense.core.features import FeatureSet, History, Mask
-from softsense.core.status import Prediction, Reason
+from softsense.core.status import Columns, Prediction, Reason
 from softsense.core.tag import Ranges, Tag
 
 MAX_BLAMED = 3
@@ -32,23 +34,44 @@ class Model:
     def predict(self, values: Matrix, history: History | None = None) -> list[Prediction]:
         """One prediction per row of values (inputs, rows), where a missing value is NaN."""
         features, short = self.features.matrix(values, history)
-        limit, strange = self.estimator.novelty.limit, []
         predictions: list[Prediction] = []
+        strange = []
         for value, lower, upper, novelty in self.estimator.by_row(features):
-            if not (novelty <= limit and math.isfinite(upper)):
+            if not self._is_usual(novelty, upper):
                 strange.append((len(predictions), upper))
             predictions.append(
                 {"value": value, "lower": lower, "upper": upper, "status": "good", "reasons": []}
             )
-        for row, reason in self._doubts(values, features, short):
-            status.attach(predictions[row], reason)
-        for row, upper in strange:
-            if predictions[row]["status"] != "bad" and not math.isfinite(upper):
-                status.attach(predictions[row], status.OVERFLOW)
-            elif not predictions[row]["reasons"]:
-                for source in self._most_unusual(features[:, row : row + 1]):
-                    status.attach(predictions[row], status.unusual_combination(source))
+        for row, reasons in self._reasons(values, features, short, strange).items():
+            for reason in reasons:
+                status.attach(predictions[row], reason)
         return predictions
+
+    def predict_columns(self, values: Matrix, history: History | None = None) -> Columns:
+        """The same, without the cost of an object for each row."""
+        features, short = self.features.matrix(values, history)
+        *numbers, novelty = self.estimator.estimate(features)
+        rows = np.flatnonzero(~self._is_usual(novelty, numbers[2]))
+        strange = zip(rows.tolist(), numbers[2][rows].tolist(), strict=True)
+        return Columns(np.array(numbers), self._reasons(values, features, short, strange))
+
+    def _is_usual(self, novelty: Any, upper: Any) -> Any:
+        return (novelty <= self.estimator.novelty.limit) & (abs(upper) < math.inf)
+
+    def _reasons(
+        self, values: Matrix, features: Matrix, short: Mask, strange: Iterable[tuple[int, float]]
+    ) -> dict[int, list[Reason]]:
+        """By row. `strange` has the rows that are not usual, each with the top of its interval."""
+        found: dict[int, list[Reason]] = {}
+        for row, reason in self._doubts(values, features, short):
+            found.setdefault(row, []).append(reason)
+        for row, upper in strange:
+            reasons = found.setdefault(row, [])
+            if not math.isfinite(upper) and status.of(reasons) != "bad":
+                reasons.append(status.OVERFLOW)
+            elif not reasons:
+                reasons += map(status.unusual_combination, self._most_unusual(features[:, row : row + 1]))
+        return found
 
     def _most_unusual(self, row: Matrix) -> list[str]:
         blame = self.estimator.novelty.blame(self.estimator.standardise(row)[:, 0])
@@ -59,23 +82,24 @@ class Model:
         flagged = set()
         for row, tag, value in self._input_ranges.outside(values):
             flagged.add((row, tag.name))
-            yield row, status.out_of_range(tag, value) if np.isfinite(value) else status.missing(tag.name)
+            yield row, status.out_of_range(tag, value) if math.isfinite(value) else status.missing(tag.name)
         for condition in self.features.filters:
             present = dict(zip(self.features.tags, values, strict=True))
             known = np.isfinite([present[tag] for tag in condition.tags]).all(axis=0)
             for row in np.flatnonzero(known & (condition.evaluate(present) == 0)).tolist():
                 yield row, status.unit_down(condition)
         if features is not values:
-            for row in np.flatnonzero(short).tolist():
-                yield row, status.no_history(self.features.history_rows)
-            complete = ~short & np.isfinite(values).all(axis=0)
-            for row, tag, value in self._feature_ranges.outside(features):
-                if complete[row] and ((row, tag.name) not in flagged or np.isnan(value)):
+            yield from zip(
+                np.flatnonzero(short).tolist(), repeat(status.no_history(self.features.history_rows))
+            )
+            complete = np.flatnonzero(~short & np.isfinite(values).all(axis=0))
+            for place, tag, value in self._feature_ranges.outside(features[:, complete]):
+                row = int(complete[place])
+                if math.isnan(value):
+                    yield row, status.incomputable(tag.name)
+                elif (row, tag.name) not in flagged:
                     flagged.add((row, tag.name))
-                    yield (
-                        row,
-                        status.incomputable(tag.name) if np.isnan(value) else status.out_of_range(tag, value),
-                    )
+                    yield row, status.out_of_range(tag, value)
         if self.untrained:
             yield from ((row, status.UNTRAINED) for row in range(values.shape[1]))
 

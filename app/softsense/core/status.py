@@ -1,7 +1,11 @@
 """A prediction, and the reasons for which it may be doubted or withheld."""
 
+from dataclasses import dataclass
 from typing import Literal, NotRequired, TypedDict
 
+import numpy as np
+
+from softsense.core.arrays import Matrix
 from softsense.core.formula import Formula
 from softsense.core.series import HOUR, MINUTE
 from softsense.core.tag import Tag
@@ -28,12 +32,37 @@ class Prediction(TypedDict):
     """From a sensor: the value before the bias."""
 
 
+@dataclass(frozen=True)
+class Columns:
+    """Many predictions, before their reasons have blanked any number."""
+
+    numbers: Matrix
+    """A row each for the values, the lower ends and the upper ends."""
+    reasons: dict[int, list[Reason]]
+    """For the predictions that have any."""
+
+    def settled(self) -> tuple[Matrix, list[Status]]:
+        """The numbers, NaN where bad, and each status."""
+        numbers, statuses = self.numbers.copy(), [of([])] * self.numbers.shape[1]
+        for row, reasons in self.reasons.items():
+            statuses[row] = of(reasons)
+        numbers[:, [row for row in self.reasons if statuses[row] == "bad"]] = np.nan
+        return numbers, statuses
+
+
+def of(reasons: list[Reason]) -> Status:
+    for reason in reasons:
+        if reason["code"] in BAD_CODES:
+            return "bad"
+    return "uncertain" if reasons else "good"
+
+
 def attach(prediction: Prediction, reason: Reason) -> None:
     prediction["reasons"].append(reason)
-    if reason["code"] in BAD_CODES:
-        prediction.update({"value": None, "lower": None, "upper": None, "status": "bad"})
-    elif prediction["status"] == "good":
-        prediction["status"] = "uncertain"
+    if prediction["status"] != "bad":
+        prediction["status"] = of([reason])
+    if prediction["status"] == "bad":
+        prediction["value"] = prediction["lower"] = prediction["upper"] = None
 
 
 def nothing(why: Reason) -> Prediction:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import orjson
@@ -29,7 +28,9 @@ def infer(call: Call, name: str, sensor: Live) -> Response:
     if headers.get(b"content-encoding", b"identity") != b"identity":
         raise Invalid("Compressed requests are not read. Send it without Content-Encoding.")
     request, inputs = tensors.read(call.body, headers.get(LENGTH_HEADER.lower().encode()))
-    predictions: list[Any] = sensor.predict(_values(inputs, sensor.sources, call.service.settings), None)
+    predicted = sensor.predict_columns(_values(inputs, sensor.sources, call.service.settings))
+    (value, lower, upper, raw), statuses = predicted.settled()
+    columns = {"value": value, "lower": lower, "upper": upper, "status": statuses, "raw": raw}
     outputs, blobs = [], []
     for wanted in request.outputs or USUAL:
         if (datatype := (OUTPUTS | ON_REQUEST).get(field := wanted.name)) is None:
@@ -37,14 +38,15 @@ def infer(call: Call, name: str, sensor: Live) -> Response:
         binary = wanted.parameters.binary_data if wanted.parameters else None
         if binary is None:
             binary = bool(request.parameters and request.parameters.binary_data_output)
-        cells = [prediction[field] for prediction in predictions]
-        output, blob = tensors.encode(
-            field, datatype, list(map(in_a_cell, cells)) if field == "reasons" else cells, binary
-        )
+        if field == "reasons":
+            columns[field] = [in_a_cell(predicted.reasons.get(row, ())) for row in range(len(value))]
+        output, blob = tensors.encode(field, datatype, columns[field], binary)
         outputs.append(output)
         blobs += [blob] * binary
     answer = {"model_name": name, "model_version": str(sensor.version), "outputs": outputs}
-    text = orjson.dumps(answer if request.id is None else answer | {"id": request.id})
+    text = orjson.dumps(
+        answer if request.id is None else answer | {"id": request.id}, option=orjson.OPT_SERIALIZE_NUMPY
+    )
     if not blobs:
         return Response(text, media_type="application/json")
     return Response(

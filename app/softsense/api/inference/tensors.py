@@ -1,7 +1,6 @@
 """Tensors as the protocol sends them: inside the JSON, or as bytes after it."""
 
 import math
-from collections.abc import Sequence
 from itertools import chain
 from typing import Annotated, Any
 
@@ -110,8 +109,8 @@ def decode(tensor: Input, raw: memoryview | None) -> Matrix:
     return numbers(cells).reshape(tensor.shape)
 
 
-def encode(name: str, datatype: str, cells: Sequence[Any], binary: bool) -> tuple[dict[str, Any], bytes]:
-    """An output's JSON and its bytes. None is null in the one and NaN in the other."""
+def encode(name: str, datatype: str, cells: Any, binary: bool) -> tuple[dict[str, Any], bytes]:
+    """An output's JSON and its bytes. NaN is null in JSON."""
     tensor: dict[str, Any] = {"name": name, "datatype": datatype, "shape": [len(cells)]}
     if not binary:
         return tensor | {"data": cells}, b""

@@ -1,10 +1,12 @@
 """What a sensor adds to its model's prediction: the bias, an interval from recent labs, and its own doubts."""
 
 import statistics
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
+
+import numpy as np
 
 from softsense.core import status
 from softsense.core.sensor.bias import Tracker, Tuning
@@ -12,7 +14,7 @@ from softsense.core.sensor.health import Health, assess
 from softsense.core.sensor.pulse import Pulse
 from softsense.core.sensor.upkeep import Upkeep
 from softsense.core.series import DAY, HOUR, SECOND
-from softsense.core.status import Prediction, Reason
+from softsense.core.status import Columns, Prediction, Reason
 from softsense.core.verdict import Grade
 
 OVERDUE_INTERVALS, MIN_OVERDUE = 3, 12 * HOUR
@@ -44,23 +46,34 @@ class Standing:
     def health(self) -> Health:
         return assess(self.tracker, self.at_limit, self.pulse.strange_share, self.grade)
 
-    def serve(self, predictions: Iterable[Prediction], time: int) -> None:
-        """Turn the model's predictions for this time into the sensor's."""
-        bias, more, doubted = self.bias, self._more_width, bool(self._doubts(time))
-        for prediction in predictions:
-            raw, lower, upper = prediction["value"], prediction["lower"], prediction["upper"]
-            prediction["raw"] = raw
-            if raw is not None and lower is not None and upper is not None:
-                prediction["value"] = raw + bias
-                prediction["lower"] = lower + bias - more * (raw - lower)
-                prediction["upper"] = upper + bias + more * (upper - raw)
-            if doubted:
-                self.doubt(prediction, time)
+    def serve(self, prediction: Prediction, time: int) -> None:
+        """Turn the model's prediction for this time into the sensor's."""
+        raw = prediction["raw"] = prediction["value"]
+        if raw is not None:
+            shifted = self._shifted(raw, prediction["lower"], prediction["upper"])
+            prediction["value"], prediction["lower"], prediction["upper"] = shifted
+        self.doubt(prediction, time)
+
+    def serve_columns(self, columns: Columns, time: int) -> Columns:
+        """The numbers gain a fourth row: the raw values."""
+        reasons = columns.reasons
+        if doubts := self._doubts(time):
+            rows = range(columns.numbers.shape[1])
+            reasons = {
+                row: [*reasons[row], *_new(doubts, reasons[row])] if row in reasons else doubts
+                for row in rows
+            }
+        with np.errstate(all="ignore"):
+            return Columns(np.array([*self._shifted(*columns.numbers), columns.numbers[0]]), reasons)
 
     def doubt(self, prediction: Prediction, time: int) -> None:
-        for reason in self._doubts(time):
-            if all(reason["code"] != given["code"] for given in prediction["reasons"]):
+        if doubts := self._doubts(time):
+            for reason in _new(doubts, prediction["reasons"]):
                 status.attach(prediction, reason)
+
+    def _shifted(self, raw: Any, lower: Any, upper: Any) -> tuple[Any, Any, Any]:
+        bias, more = self.bias, self._more_width
+        return raw + bias, lower + bias - more * (raw - lower), upper + bias + more * (upper - raw)
 
     def _doubts(self, time: int) -> list[Reason]:
         if self._lab_due is None:
@@ -106,3 +119,7 @@ class Standing:
                 MIN_OVERDUE,
             )
         return self._last_lab + wait + round(self.upkeep.lab_delay_seconds * SECOND)
+
+
+def _new(doubts: list[Reason], given: list[Reason]) -> list[Reason]:
+    return [doubt for doubt in doubts if all(doubt["code"] != reason["code"] for reason in given)]

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
 from softsense.core.arrays import Matrix
+from softsense.core.features import History
 from softsense.core.model import Model
 from softsense.core.sensor.standing import Standing
 from softsense.core.series import Ticks
-from softsense.core.status import Prediction
+from softsense.core.status import Columns, Prediction
 from softsense.db import Database
 from softsense.services.sensors import state
 from softsense.services.sensors.options import Source
@@ -35,19 +37,25 @@ class Live:
 
     def predict(self, values: Matrix, times: Ticks | None) -> list[Prediction]:
         """From values (sources, rows)."""
-        if self.tag_map:
-            with np.errstate(all="ignore"):
-                values = values * self._scaling[0] + self._scaling[1]
-        predictions = self.model.predict(values, self.model.features.history(values, times))
-        if times is None:
-            self.standing.serve(predictions, now_ticks())
-        else:
-            for prediction, time in zip(predictions, times.tolist(), strict=True):
-                self.standing.serve([prediction], time)
+        predictions = self.model.predict(*self._given(values, times))
+        moments = repeat(now_ticks()) if times is None else times.tolist()
+        for prediction, time in zip(predictions, moments, strict=False):
+            self.standing.serve(prediction, time)
         return predictions
+
+    def predict_columns(self, values: Matrix) -> Columns:
+        return self.standing.serve_columns(
+            self.model.predict_columns(*self._given(values, None)), now_ticks()
+        )
 
     def cut_off(self) -> "Live":
         return replace(self, standing=replace(self.standing, cut_off=True))
+
+    def _given(self, values: Matrix, times: Ticks | None) -> tuple[Matrix, History | None]:
+        if self.tag_map:
+            with np.errstate(all="ignore"):
+                values = values * self._scaling[0] + self._scaling[1]
+        return values, self.model.features.history(values, times)
 
     @cached_property
     def _sources(self) -> list[Source]:

@@ -100,10 +100,10 @@ class _Batch:
                 status.attach(prediction, status.FUTURE)
             else:
                 sensor.pulse.advance(time, prediction, long_stop)
-            standings[0].serve([prediction], time)
+            standings[0].serve(prediction, time)
             record: dict[str, Any] = {**prediction, "version": sensor.version}
             for standing, shadow in zip(standings[1:], others, strict=True):
-                standing.serve([shadow[place]], time)
+                standing.serve(shadow[place], time)
                 record["challenger"] = shadow[place]["value"]
             self._unwritten.append(
                 {
