@@ -107,3 +107,12 @@ def test_a_column_in_an_exact_sum_is_left_out_among_more_tags_than_rows(rng):
     fitted = train(examples, "linear")
     assert list(fitted.lesson.inputs_left_out) == ["x118"]
     assert fitted.verdict.baselines.linear > 0.3
+
+
+def test_a_plant_that_drifts_past_its_training_rows_is_followed_about_as_a_plane_would(rng):
+    x = plants.collinear(rng, 4, 300, 10)
+    x[0] += np.linspace(0, 8, 300)
+    fitted = train(
+        plants.table(rng, x, x[0] + np.tanh(2 * x[1])), test_rows=120, hidden=(3,), max_iterations=10
+    )
+    assert fitted.metrics["test"].rmse < 1.2 * fitted.verdict.baselines.linear

@@ -67,3 +67,12 @@ def test_an_unseen_combination_is_uncertain_and_has_a_wider_interval(rng):
         ("unusual_combination", t) for t in ("x0", "x1")
     }
     assert unseen["upper"] - unseen["lower"] > 2 * (usual["upper"] - usual["lower"])
+
+
+def test_a_solver_with_few_validation_rows_still_covers_later_ones(rng):
+    covered = []
+    for _ in range(8):
+        columns = plants.straight(rng, 400, 5)
+        rows, found = train(columns, "marquardt", test_rows=300).estimates["test"]
+        covered.append((found.lower <= columns["y"][rows]) & (columns["y"][rows] <= found.upper))
+    assert 0.92 <= np.mean(covered) <= 0.98
