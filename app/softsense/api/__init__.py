@@ -13,6 +13,7 @@ from softsense.api import (
     datasets,
     exports,
     health,
+    info,
     jobs,
     methods,
     models,
@@ -44,6 +45,7 @@ RESOURCES = (
     sensors,
     readings,
     sensor_labs,
+    info,
 )
 DESCRIPTION = """
 Upload plant data, train a soft sensor on it, and ask for estimates.
