@@ -22,6 +22,7 @@ from softsense.api import (
     readings,
     sensor_labs,
     sensors,
+    side_by_side,
     trends,
     uploads,
 )
@@ -41,6 +42,7 @@ RESOURCES = (
     exports,
     predictions,
     comparisons,
+    side_by_side,
     methods,
     sensors,
     readings,
