@@ -23,6 +23,7 @@ from softsense.api import (
     sensor_labs,
     sensors,
     side_by_side,
+    simulation,
     trends,
     uploads,
 )
@@ -35,6 +36,7 @@ from softsense.services.sweeper import sweeping
 PREFIX = "/api/v1"
 RESOURCES = (
     uploads,
+    simulation,
     datasets,
     trends,
     jobs,
