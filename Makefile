@@ -10,11 +10,12 @@ demo: .venv/installed
 test: .venv/installed-dev .venv/protocol
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/biome ci --error-on-warnings
 
 bench: .venv/bench/installed .venv/mlserver/installed
 	.venv/bench/bin/python -m benchmarks $(ARGS)
@@ -48,6 +49,11 @@ $(BIN)/python:
 .venv/mlserver/installed: | $(BIN)/python
 	$(BIN)/python -m venv .venv/mlserver
 	.venv/mlserver/bin/python -m pip install --quiet mlserver==1.7.1 mlserver-sklearn==1.7.1 scikit-learn==1.9.1 httptools
+	@touch $@
+
+# The workbench's linter, and axe-core for its browser test.
+node_modules/installed: package.json
+	npm install --no-package-lock --ignore-scripts --no-audit --no-fund
 	@touch $@
 
 # The peers are large, so they have an environment of their own.

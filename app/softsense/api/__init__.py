@@ -17,6 +17,7 @@ from softsense.api import (
     jobs,
     methods,
     models,
+    pages,
     predictions,
     problems,
     readings,
@@ -80,6 +81,7 @@ def create_app(context: Context, *, loopback: bool) -> ASGIApp:
     for resource in RESOURCES:
         app.include_router(resource.router, prefix=PREFIX, responses=problems.DOCUMENTED)
     app.include_router(inference.router)
+    pages.install(app)
     hot = [(PREFIX, predictions.router), (PREFIX, readings.router), ("", inference.router)]
     shortcut = Shortcut(app, context, hot)
     return SameSite(shortcut, context.settings.allowed_hosts, loopback)

@@ -1,0 +1,12 @@
+// What the views of jobs and comparisons share.
+
+import { duration } from "../lib/format.js";
+import { axis } from "../lib/plots.js";
+
+export const isActive = ({ status }) => status === "queued" || status === "running";
+
+export const jobSeconds = ({ started_at, finished_at }) =>
+  duration(started_at && finished_at && (Date.parse(finished_at) - Date.parse(started_at)) / 1000);
+
+export const logAxis = (title) =>
+  axis(title, { type: "log", minorloglabels: "complete", exponentformat: "none" });
