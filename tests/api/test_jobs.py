@@ -99,3 +99,12 @@ def test_a_run_that_diverges_at_once_fails_with_a_readable_error(api):
     assert "learning_rate" in job["error"]
     assert job["model_id"] is None
     assert api.history(job)["iteration"][0] == 0
+
+
+@pytest.mark.stack("embedded")
+def test_a_thinned_history_keeps_both_ends(api):
+    job = {"id": api.train(method="gdr", published=True, max_iterations=200)["job_id"]}
+    whole, thinned = api.history(job), api.read(f"/jobs/{job['id']}/history", points=20)
+    assert len(thinned["iteration"]) <= 20
+    assert [thinned["iteration"][end] for end in (0, -1)] == [0, 200]
+    assert thinned["train_rmse"] == [whole["train_rmse"][n] for n in thinned["iteration"]]

@@ -55,6 +55,13 @@ def cancel_job(service: Service, job_id: str) -> Job:
 
 
 @router.get("/{job_id}/history", response_model=History)
-def get_job_history(service: Service, job_id: str) -> Response:
+def get_job_history(
+    service: Service,
+    job_id: str,
+    points: Annotated[
+        int | None, Query(ge=2, description="Keep at most so many, evenly on a log axis.")
+    ] = None,
+) -> Response:
     """The error at each iteration so far."""
-    return json_response(histories.as_lists(histories.get(service.db, job_id)))
+    history = histories.get(service.db, job_id)
+    return json_response(histories.as_lists(histories.thinned(history, points) if points else history))

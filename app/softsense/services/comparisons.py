@@ -55,7 +55,7 @@ def get(db: Database, comparison_id: str) -> Comparison:
         summary = _view(find(connection, comparisons, select(comparisons), comparison_id))
         members = [jobs.load(connection, job_id) for job_id in summary.job_ids]
     runs = {job.method: histories.get(db, job.id) for job in members}
-    thinned = {method: run[:, curves.log_spaced(run.shape[1], CURVE_POINTS)] for method, run in runs.items()}
+    thinned = {method: histories.thinned(run, CURVE_POINTS) for method, run in runs.items()}
     status = min((job.status for job in members), key=PRECEDENCE.index)
     return Comparison(
         **summary.model_dump(),

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection, delete, insert, select
 
 from softsense.core.arrays import Matrix
+from softsense.core.curves import log_spaced
 from softsense.core.training import Record
 from softsense.db import Database
 from softsense.db.tables import histories, jobs
@@ -42,6 +43,10 @@ def get(db: Database, job_id: str) -> Matrix:
             select(histories.c.data).where(histories.c.job_id == job_id).order_by(histories.c.first_record)
         )
         return np.frombuffer(b"".join(batches), "<f8").reshape(-1, len(Record._fields)).T
+
+
+def thinned(history: Matrix, points: int) -> Matrix:
+    return history[:, log_spaced(history.shape[1], points)]
 
 
 def as_lists(history: Matrix) -> dict[str, Any]:
