@@ -46,12 +46,13 @@ export function duration(seconds) {
   if (seconds < 100) return withUnit(fixed(seconds, seconds < 10 && seconds % 1 ? 1 : 0), "s");
   if (seconds < 7200) return withUnit(fixed(seconds / 60, 0), "min");
   return seconds < 172_800
-    ? withUnit(fixed(seconds / 3600, 0), "h")
+    ? withUnit(fixed(seconds / 3600, seconds < 36_000 ? 1 : 0), "h")
     : count(Math.round(seconds / 86_400), "day");
 }
 
 /** `not_usable` as `Not usable`. */
-export const words = (code) => code[0].toUpperCase() + code.slice(1).replaceAll("_", " ");
+export const words = (code) =>
+  code[0].toUpperCase() + code.slice(1).replaceAll("_", " ").replace("rmse", "RMSE");
 
 /** The end of an id is its random part. */
 export const shortId = (id) => id.slice(-6);

@@ -24,8 +24,11 @@ const AXIS = {
   linecolor: "#c9d0d7",
   showline: true,
   zeroline: false,
-  exponentformat: "power",
+  // Superscripts would need inline styles, which the content policy refuses.
+  exponentformat: "e",
+  minexponent: 6,
   hoverformat: ".5~g",
+  ticklabelstandoff: 4,
   title: { standoff: 8, font: { size: 12 } },
 };
 const TEMPLATE = {
@@ -35,7 +38,7 @@ const TEMPLATE = {
       size: 12,
       color: "#4d5966",
     },
-    margin: { l: 58, r: 14, t: 30, b: 44 },
+    margin: { l: 62, r: 14, t: 30, b: 54 },
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal" },
     hoverlabel: { bgcolor: "#fff", bordercolor: "#c9d0d7", font: { color: INK }, namelength: 40 },
     xaxis: AXIS,

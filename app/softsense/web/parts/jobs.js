@@ -8,5 +8,4 @@ export const isActive = ({ status }) => status === "queued" || status === "runni
 export const jobSeconds = ({ started_at, finished_at }) =>
   duration(started_at && finished_at && (Date.parse(finished_at) - Date.parse(started_at)) / 1000);
 
-export const logAxis = (title) =>
-  axis(title, { type: "log", minorloglabels: "complete", exponentformat: "none" });
+export const logAxis = (title) => axis(title, { type: "log", tickformat: ",.4~g" });

@@ -1,6 +1,6 @@
 // Entering, correcting and retracting a sensor's labs. Times go without an offset, and are read in the page's zone.
 
-import { now, path } from "../lib/api.js";
+import { path } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { count, decimalsFor, fixed, labelled, NONE, signed, withUnit } from "../lib/format.js";
 import { dialog, field, form, input, numberInput, timeInput } from "../lib/forms.js";
@@ -14,7 +14,8 @@ export function labCard(live) {
   const { unit } = live.sensor;
   const outcome = h("div", { role: "status" });
   const fields = (lab) => [
-    field(`Sampled at (${zone})`, timeInput("time", wall(lab?.sampled_at ?? now()).slice(0, 16))),
+    // No default: a result comes hours after its sample, and a wrong time would make a wrong bias.
+    field(`Sampled at (${zone})`, timeInput("time", lab && wall(lab.sampled_at).slice(0, 16))),
     field(labelled("Result", unit), numberInput("result", { required: true, value: lab?.value })),
   ];
   const post = async (sample_id, sampled_at, { result }) => {
@@ -30,9 +31,9 @@ export function labCard(live) {
     fill(outcome, h(accepted ? "p.notice" : "p.notice.caution", text));
   };
   const enter = async (controls) => {
-    const { id, time, result } = controls;
+    const { id, time } = controls;
     await post(id.value.trim() || time.value, time.value, controls);
-    [id.value, result.value] = ["", ""];
+    time.form.reset();
   };
   const correct = (lab) => {
     // A time that is left alone keeps its seconds and its offset.
@@ -58,15 +59,20 @@ export function labCard(live) {
   const decimals = () => decimalsFor(live.sensor.bias_limit, 3);
   const columns = [
     ["Sampled", (lab) => [when(lab.sampled_at), h("small.reason", lab.sample_id)]],
-    [labelled("Result", unit), (lab) => String(Number(lab.value.toPrecision(7))), "number"],
-    ["Estimate", (lab) => fixed(lab.estimate, decimals()), "number"],
     [
-      "Off by",
+      labelled("Result", unit),
+      (lab) =>
+        fixed(lab.value, Math.max(decimals(), Math.min(7, String(lab.value).split(".")[1]?.length ?? 0))),
+      "number",
+    ],
+    [labelled("Estimate", unit), (lab) => fixed(lab.estimate, decimals()), "number"],
+    [
+      labelled("Off by", unit),
       (lab) => (lab.estimate === null ? NONE : signed(lab.value - lab.estimate, decimals())),
       "number",
     ],
     [
-      "Bias",
+      "For the bias",
       (lab) => [badge(lab.accepted ? "used" : "held_back"), lab.reason && h("small.reason", lab.reason)],
     ],
     [
@@ -90,7 +96,7 @@ export function labCard(live) {
   };
   const entry = form("Enter lab", enter, [
     fields(),
-    field("Sample id", input("id", { placeholder: "Optional", maxlength: 200 })),
+    field("Sample id", input("id", { placeholder: "Default: its time", maxlength: 200 })),
   ]);
   entry.className = "inline";
   const file = fold(

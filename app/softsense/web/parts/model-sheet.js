@@ -20,8 +20,9 @@ import { place, position } from "../lib/time.js";
 import { badge, bullets, card, facts, hint, prose, severity, table } from "../lib/widgets.js";
 
 const CURVES = 8;
+const CANDIDATES = 5;
 const VERDICTS = {
-  usable: "It beats the simple alternatives on rows that it had not seen.",
+  usable: "It holds up on rows that it had not seen.",
   weak: "Read why before you rely on it.",
   not_usable: "Do not run the plant on it.",
 };
@@ -236,6 +237,9 @@ function record(model, report, list) {
     ["Inputs", (trial) => count(trial.inputs), "number"],
     ["Held-out RMSE", (trial) => quantity(trial.rmse, unit), "number"],
   ];
+  const best = report.candidates
+    .toSorted((a, b) => a.rmse - b.rmse)
+    .filter((trial, rank) => rank < CANDIDATES || trial.chosen);
   const distrusted = [
     ["Row", (row) => place(row.time)],
     ["Lab", (row) => quantity(row.actual, unit, 4), "number"],
@@ -253,8 +257,11 @@ function record(model, report, list) {
     h(
       "div.columns",
       card("Errors", table("Errors", errors, parts), list(remarks, bullets)),
-      report.candidates.length > 0 &&
-        card("Candidates tried", table("Candidates", candidates, report.candidates)),
+      best.length > 0 &&
+        card(
+          `The best of ${count(report.candidates.length, "candidate")} tried`,
+          table("Candidates", candidates, best),
+        ),
     ),
     model.equation && card("Equation", h("pre", model.equation)),
     report.distrusted.length > 0 &&

@@ -98,8 +98,8 @@ function figure(tags, timed, range, periods) {
   const height = tags.length * (tags.length < 3 ? 2 * STRIP : STRIP);
   const name = (index) => `y${index ? index + 1 : ""}`;
   const layout = {
-    height: height + 48,
-    margin: { t: 4, b: 44 },
+    height: height + 58,
+    margin: { t: 4 },
     showlegend: false,
     hovermode: "x",
     xaxis: timeAxis(timed, { range: [...range], anchor: name(tags.length - 1) }),

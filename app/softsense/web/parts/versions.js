@@ -73,7 +73,7 @@ export function changeCard(live) {
     ["Time", (change) => [when(change.time), change.by && h("small", change.by)]],
     ["Change", (change) => [words(change.action), h("small", describe(change.detail))], "name"],
   ];
-  const list = paged(5, (changes) => table("Changes", columns, changes));
+  const list = paged(3, (changes) => table("Changes", columns, changes));
   const refresh = async () =>
     list.show((await get(`${live.route}/changes`, { limit: 200 }, live.page.signal)).items);
   return Object.assign(card("Changes", list), { refresh });

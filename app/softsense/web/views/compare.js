@@ -171,9 +171,9 @@ function levelTable({ jobs, levels }, unit) {
     const seconds = level.seconds[job.method];
     return seconds === null
       ? NONE
-      : [duration(seconds), h("small", `${count(level.iterations[job.method])} it.`)];
+      : [duration(seconds), h("small", count(level.iterations[job.method], "iteration"))];
   };
-  const columns = levels.map((level) => [quantity(level.train_rmse, unit), reached(level), "number"]);
+  const columns = levels.map((level) => [`≤ ${quantity(level.train_rmse, unit)}`, reached(level), "number"]);
   return levels.length
     ? table("Error levels", [["Method", (j) => j.method], ...columns], jobs)
     : empty("No errors yet.");

@@ -20,7 +20,7 @@ export async function job(page) {
 
   const refresh = async (signal) => {
     const now = await get(route, {}, signal);
-    const history = await get(`${route}/history`, {}, signal);
+    const history = await get(`${route}/history`, { points: 2000 }, signal);
     if (now.model_id && page.query.has("next")) {
       // Going back then shows the curves.
       remember({});

@@ -74,8 +74,7 @@ export async function sensor(page) {
     notice,
     panel,
     trend,
-    h("div.columns.wide-left", labs, h("div.stack", bias, versions)),
-    h("div.columns.wide-left", curl, changes),
+    h("div.columns.wide-left", h("div.stack", labs, curl), h("div.stack", bias, versions, changes)),
   );
   draw();
   poll(page, REFRESH, refresh, (error) => {
