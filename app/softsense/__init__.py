@@ -4,10 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from softsense.client import Client as Client
     from softsense.offline import load as load
 
 # Each name's module is imported on first use, so that importing the package costs nothing.
-_HOMES = {"load": "softsense.offline"}
+_HOMES = {"Client": "softsense.client", "load": "softsense.offline"}
 
 
 def __getattr__(name: str) -> object:

@@ -1,3 +1,4 @@
+import numpy as np
 from typer.testing import CliRunner
 
 from softsense.cli import app
@@ -30,3 +31,13 @@ def test_with_days_it_writes_minute_tags_and_three_labs_a_day(tmp_path):
 
 def test_the_seed_decides_the_data(tmp_path):
     assert simulate(tmp_path) == simulate(tmp_path) != simulate(tmp_path, "--seed", "1")
+
+
+def test_until_now_moves_the_tags_and_the_labs_together(tmp_path):
+    def times(*options):
+        files = simulate(tmp_path, "--days", "1", *options)
+        return [read_table(files[name], ReadOptions()).times for name in sorted(files)]
+
+    (labs, tags), (moved_labs, moved_tags) = times(), times("--until-now")
+    assert 0 <= (np.datetime64("now") - moved_tags[-1]) / np.timedelta64(1, "m") < 2
+    assert (moved_labs - labs == moved_tags[0] - tags[0]).all()

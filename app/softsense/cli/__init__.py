@@ -1,66 +1,34 @@
-"""The `softsense` command. Each command imports what it needs when it runs, so that --help is instant."""
+"""The `softsense` command. Each command imports what it needs when it runs, so that --help is instant.
 
+A module of commands has a Typer named `commands`, and a place in the list below.
+"""
+
+import signal
 import sys
-from pathlib import Path
-from typing import Annotated
 
 import typer
 
+from softsense.cli import datasets, jobs, models, running, sensors, training
+from softsense.cli.output import say
 from softsense.errors import SoftsenseError
 
 app = typer.Typer(
-    help="Soft sensors for process plants.",
+    help="Soft sensors for process plants. Commands that need a server find it at SOFTSENSE_URL "
+    "(default: http://127.0.0.1:8000), and send it SOFTSENSE_API_KEY if that is set.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
-
-
-@app.command()
-def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
-    data_dir: Annotated[
-        Path | None, typer.Option(help="Default: SOFTSENSE_DATA_DIR or ./softsense-data.")
-    ] = None,
-    workers: Annotated[int, typer.Option(min=0, help="Embedded workers, if no broker is set.")] = 2,
-    demo: Annotated[bool, typer.Option("--demo", help="Train on simulated FCC data once it is up.")] = False,
-) -> None:
-    """Run the API. With no broker set, run the workers too."""
-    from softsense.cli.server import run_server
-
-    run_server(host, port, data_dir, workers, demo)
-
-
-@app.command()
-def worker(
-    workers: Annotated[int, typer.Option(min=1, help="Jobs to run at once.")] = 1,
-    check: Annotated[bool, typer.Option("--check", help="Only test that both answer, then exit.")] = False,
-) -> None:
-    """Train jobs from the configured database and broker."""
-    from softsense.cli.workers import check_connections, run_workers
-
-    if check:
-        check_connections()
-    else:
-        run_workers(workers)
-
-
-@app.command()
-def simulate(
-    out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write to.")],
-    days: Annotated[int | None, typer.Option(min=1, max=3660, help="Write minute tags and labs.")] = None,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
-) -> None:
-    """Write simulated FCC stabiliser data: 276 rows, or with --days, minute tags and 8-hour labs."""
-    from softsense.cli.simulated import write_files
-
-    for path in write_files(out, days, seed):
-        print(path)
+for module in (running, training, datasets, jobs, models, sensors):
+    app.add_typer(module.commands)
 
 
 def main() -> None:
+    # So that a script's `timeout` also cancels the job, or removes the upload.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()
     except (SoftsenseError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        say(" ".join([f"Error: {error}", *getattr(error, "__notes__", [])]))
+        sys.exit(1)

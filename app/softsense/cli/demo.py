@@ -1,62 +1,121 @@
-"""The demonstration: the whole job on simulated data, through the public API."""
+"""The demonstration: the whole job on simulated data, through the public API.
 
-import json
-import shlex
+Each step first looks for what an earlier run made, so a second run adds nothing.
+"""
+
+import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn
-from rich.table import Table
+from softsense.cli import views
+from softsense.cli.demo_unit import LAB_DELAY, MINUTE, RECENT_DAYS, TRAINING_DAYS, Unit, as_csv
+from softsense.cli.output import line, measure, say
+from softsense.client import Client, Refused
+from softsense.client.jobs import ACTIVE
+from softsense.client.shapes import Dataset, Job, SensorDetail, Training
+from softsense.core.simulator import LAB_NOISE, TARGET, Records, steady_rows
+from softsense.errors import SoftsenseError
 
-from softsense.cli.simulated import write_files
-from softsense.client import Client, Json
-from softsense.core.simulator import LAB_NOISE, TAGS, TARGET, steady_rows
-
+SENSOR = "simulated-rvp"
 METHODS = ("marquardt", "gdr", "taguchi")
 # The paper's network and test rows.
-JOB = {"target": TARGET, "hidden": [10], "test_rows": 76}
+PAPER: Training = {"hidden": [10], "test_rows": 76}
 
 
 def run_demo(url: str, folder: Path) -> None:
-    client, console = Client(url), Console(highlight=False, markup=False, soft_wrap=True)
-    [path] = write_files(folder)
-    dataset = client.upload(path)
-    console.print(f"\nUploaded {dataset['rows']} rows of simulated FCC stabiliser data from {path}.\n")
+    client, unit = Client(url), Unit()
+    try:
+        _compare(client, folder)
+        catch_up(client, unit, _sensor(client, unit, folder), datetime.now(UTC))
+        _introduce(client)
+    except SoftsenseError as error:
+        say(f"The demo has stopped, and the server goes on. {error}")
+        return
+    while True:
+        time.sleep(60 - time.time() % 60)
+        try:
+            catch_up(client, unit, client.sensors.get(SENSOR), datetime.now(UTC))
+        except SoftsenseError as error:
+            say(f"The simulated unit could not send its reading. {error}")
+            if isinstance(error, Refused) and error.status == 404:
+                return
 
-    with Progress("{task.description}", BarColumn(), TaskProgressColumn(), console=console) as bars:
 
-        def train(method: str) -> Json:
-            bar = bars.add_task(method, total=1)
-            return client.train(
-                lambda done: bars.update(bar, completed=done), dataset_id=dataset["id"], method=method, **JOB
-            )
+def catch_up(client: Client, unit: Unit, sensor: SensorDetail, now: datetime) -> None:
+    """Send what the sensor has not had: a reading for each minute, and each lab once it is reported."""
+    now, live = now.replace(second=0, microsecond=0), sensor.created_at
+    first = now - timedelta(days=RECENT_DAYS)
+    if sensor.latest:
+        # Its last minute again, in case a lab was due then and the run ended first.
+        first = max(first, sensor.latest.time.replace(second=0, microsecond=0))
+    unsent: list[datetime] = []
+    for minute in (first + step * MINUTE for step in range((now - first) // MINUTE + 1)):
+        unsent.append(minute)
+        result = unit.lab(live, sampled := minute - LAB_DELAY)
+        if result is not None or minute == now:
+            client.sensors.post_readings(SENSOR, [unit.reading(live, each) for each in unsent], unsent)
+            unsent = []
+        if result is not None:
+            client.sensors.post_lab(SENSOR, f"simulated-{sampled:%Y%m%d-%H%M}", sampled, result)
 
-        jobs = [train(method) for method in METHODS]
-    console.print()
-    console.print(_errors(client, jobs))
 
-    *readings, lab = (float(steady_rows().columns[name][-1]) for name in (*TAGS, TARGET))
-    row, model_id = dict(zip(TAGS, readings, strict=True)), jobs[0]["model_id"]
-    [prediction] = client.predict(model_id, [row])
-    console.print(
-        f"\nFor the last row, which it never saw, the Marquardt model gives an RVP of "
-        f"{prediction['value']:.1f} kPa ({prediction['status']}). The simulated lab found {lab:.1f} kPa.\n\n"
-        f"Try it from another terminal:\n\n"
-        f"curl {url}/api/v1/models/{model_id}/predict -H 'Content-Type: application/json' "
-        f"-d {shlex.quote(json.dumps({'rows': [row]}))}\n\n"
-        f"curl {url}/api/v1/models/{model_id}\n\n"
-        f"curl {url}/api/v1/jobs/{jobs[0]['id']}/history\n"
+def _compare(client: Client, folder: Path) -> None:
+    rows = _dataset(client, folder / "fcc-simulated.csv", steady_rows())
+    line()
+    line(f"The papers' methods on {rows.rows} rows of simulated FCC stabiliser data.")
+    line(f"Errors are in kPa, and the simulated lab's own is {LAB_NOISE:g}.")
+    line()
+    jobs = _earlier(client, rows, METHODS) or client.comparisons.submit(rows, TARGET, METHODS, **PAPER).jobs
+    views.methods(client, client.jobs.wait_for_all(jobs))
+    line()
+
+
+def _sensor(client: Client, unit: Unit, folder: Path) -> SensorDetail:
+    if any(sensor.name == SENSOR for sensor in client.sensors.list()):
+        return client.sensors.get(SENSOR)
+    line(f"Training `auto` on {TRAINING_DAYS} days of simulated minute tags and labs.")
+    tags, labs = (
+        _dataset(client, folder / f"fcc-simulated-{part}.csv", records)
+        for part, records in zip(("tags", "labs"), unit.past(datetime.now(UTC)), strict=True)
     )
+    [job] = _earlier(client, tags, ("auto",)) or [
+        client.jobs.submit(tags, TARGET, labs=labs, lab_delay_seconds=LAB_DELAY.total_seconds())
+    ]
+    model = client.models.get(str(client.jobs.wait(job).model_id))
+    line(f"Verdict: {model.verdict.grade}. {model.verdict.reasons[0]}")
+    line()
+    return client.sensors.deploy(SENSOR, model)
 
 
-def _errors(client: Client, jobs: list[Json]) -> Table:
-    table = Table("Method", title=f"RMSE in kPa on simulated data (lab noise: {LAB_NOISE:g})")
-    for heading in ("Training", "Validation", "Test", "Iterations", "Seconds"):
-        table.add_column(heading, justify="right")
-    for job in jobs:
-        metrics, history = client.model(job["model_id"])["metrics"], client.history(job["id"])
-        errors = (f"{metrics[part]['rmse']:.2f}" for part in ("train", "validation", "test"))
-        table.add_row(
-            job["method"], *errors, f"{history['iteration'][-1]:,}", f"{history['seconds'][-1]:.3f}"
+def _dataset(client: Client, path: Path, records: Records) -> Dataset:
+    name = f"{path.stem} (demo)"
+    for dataset in client.datasets.list():
+        if dataset.name == name:
+            return dataset
+    path.write_bytes(as_csv(records))
+    return client.datasets.upload(path, name=name)
+
+
+def _earlier(client: Client, dataset: Dataset, methods: tuple[str, ...]) -> list[Job]:
+    """Each method's first job on the dataset that is under way or still has its model, if all have one."""
+    models = {model.id for model in client.models.list()}
+    first = {
+        job.method: job
+        for job in client.jobs.list()
+        if (job.dataset_id, job.target) == (dataset.id, TARGET)
+        and (job.status in ACTIVE or job.model_id in models)
+    }
+    return [first[method] for method in methods] if first.keys() >= set(methods) else []
+
+
+def _introduce(client: Client) -> None:
+    sensor = client.sensors.get(SENSOR)
+    if sensor.latest:
+        line(
+            f"The sensor {SENSOR} is live: {measure(sensor.latest.value, sensor.unit)} ({sensor.latest.status})."
         )
-    return table
+    line("The simulated unit sends it a reading every minute, and a lab every eight hours.")
+    line()
+    line(f"Watch it at {client.url}/ or ask from another terminal:")
+    line()
+    line(f"curl {client.url}/api/v1/sensors/{SENSOR}")
