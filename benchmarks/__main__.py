@@ -18,6 +18,7 @@ BENCHMARKS = [
     "feedback",
     "serving",
     "readings",
+    "interfaces",
 ]
 
 parser = argparse.ArgumentParser(description=__doc__)
