@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from softsense.core.simulator import TAGS, minute_data
+from softsense.core.simulator import TAGS, minute_data, steady_rows
 from softsense.tables import write_csv
 from tests.harness.api import answer
 
@@ -42,6 +42,12 @@ def delayed_model(api):
     model = api.train(tags, lab_dataset_id=labs["id"], method="linear")
     assert model["history_rows"] > 5
     return model
+
+
+@cache
+def untimed_model(api):
+    """Of the same unit, from rows without timestamps."""
+    return api.train(api.upload(write_csv(steady_rows().columns, None)))
 
 
 def live_rows(count=LIVE_MINUTES):

@@ -5,7 +5,7 @@ import pytest
 
 from tests.harness import plant_csv, refusal
 from tests.harness.api import answer
-from tests.harness.sensors import Sensor, ago, codes, delayed_model, live_rows, minutes
+from tests.harness.sensors import Sensor, ago, codes, delayed_model, live_rows, minutes, untimed_model
 
 ROW = {"feed": 100, "temp": 161, "pressure": 10}
 
@@ -159,3 +159,19 @@ def test_a_lab_file_enters_each_result_once(api):
         assert (told["labs"], told["already_known"], told["bias"]) == (37, 1, pytest.approx(1, abs=0.01))
         assert len(sensor.history()["labs"]) == 37
     assert "`column`" in refusal(api.post(f"{sensor.path}/lab-file", content=file.replace("RVP", "TVP")))
+
+
+def test_a_lab_taken_while_an_input_read_nonsense_does_not_count(api):
+    sensor, times = Sensor(api, api.model, gain=0.5), minutes(2)
+    usual, _ = sensor.read([ROW, ROW | {"temp": -9999}], times)
+    lab = sensor.lab("nonsense", times[1], usual["raw"])
+    assert (lab["accepted"], lab["bias"], "-9999" in lab["reason"]) == (False, 0, True)
+
+
+def test_late_readings_that_leave_a_lab_without_a_current_one_take_it_back(api):
+    sensor, start = Sensor(api, untimed_model(api), gain=0.5), datetime.now(UTC) - timedelta(days=3)
+    times = [(start + timedelta(minutes=after)).isoformat() for after in (0, 600, 1200, 1201, 1202, 1800)]
+    [*_, last] = sensor.read(live_rows(3), times[:3])
+    assert sensor.lab("early", times[5], last["raw"] + 0.1)["bias"] == pytest.approx(0.05)
+    sensor.read(live_rows(2), times[3:5])
+    assert sensor.get()["bias"] == 0

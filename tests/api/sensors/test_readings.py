@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.harness import refusal, wait_for
-from tests.harness.sensors import Sensor, ago, codes, delayed_model, live_rows, minutes
+from tests.harness.sensors import Sensor, ago, codes, delayed_model, live_rows, minutes, untimed_model
 
 ROW = {"feed": 100, "temp": 161, "pressure": 10}
 
@@ -147,3 +147,21 @@ def test_many_rows_need_times(api):
         api.post(f"{sensor.path}/readings", json={"rows": [ROW], "times": ["0001-01-01T00:00"]})
     )
     assert sensor.read([]) == sensor.history()["predictions"] == []
+
+
+@pytest.mark.stack("embedded")
+def test_retention_reaches_every_sensor(api):
+    sensors = [Sensor(api, api.model, retention_days=1) for _ in range(22)]
+    for sensor in sensors:
+        sensor.read([ROW] * 40, [ago(hours=25 + hour) for hour in range(40)])
+    wait_for(lambda: all(sensor.history()["count"] < 40 for sensor in sensors), "the pruning")
+
+
+def test_retention_spares_what_a_rollback_needs(api):
+    model, plain = delayed_model(api), untimed_model(api)
+    sensor, times = Sensor(api, model, gain=0.5), minutes(600, datetime.now(UTC) - timedelta(days=2))
+    served = sensor.read(live_rows(600), times)
+    sensor.lab("old", times[500], served[500]["raw"] + 1)
+    sensor.deploy(plain, same_quality=True, retention_days=1)
+    wait_for(lambda: not sensor.history(end=times[10])["count"], "the pruning")
+    assert sensor.post("rollback")["bias"] == pytest.approx(0.5)

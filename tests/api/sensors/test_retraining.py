@@ -47,6 +47,7 @@ def test_a_model_of_one_row_per_lab_learns_a_new_region(api, timed):
         sensor.lab(place, time, feed[place] + temp[place])
     new = retrain(api, sensor)
     assert rows_of(new) == 100
+    assert sensor.get()["challenger"]["unseen"]["labs"] == 0
     assert api.predict(new, [{"feed": 1.8, "temp": 1.8}])[0]["status"] == "good"
 
 

@@ -111,3 +111,17 @@ def test_a_switch_fails_no_request_and_reaches_another_process(service, api, tmp
             )
     assert all(got["predictions"][0]["value"] == expected[got["model_id"]] for got in seen)
     assert last["predictions"][0]["value"] == api.predict(models[0], [ROW | {"temp": 164}])[0]["value"]
+
+
+def test_a_model_that_spells_its_tags_in_capitals_keeps_the_readings_and_the_tag_map(api):
+    header, rows = plant_csv().decode().split("\n", 1)
+    capitals = api.train(api.upload(f"{header.upper()}\n{rows}"), target="RVP")
+    sensor = Sensor(api, api.model, tag_map={"temp": {"name": "TI9", "offset": 1}})
+    row = {"FEED": 100, "TEMP": 155, "TI9": 160, "PRESSURE": 10}
+    answer(api.put(f"{sensor.path}/challenger", json={"model_id": capitals["id"]}))
+    assert sensor.read([row])[0]["raw"] == api.predict(api.model, [ROW])[0]["value"]
+    expected = api.predict(capitals, [ROW])[0]["value"]
+    assert sensor.get()["latest"]["challenger"] == expected
+    assert "TI9" in sensor.deploy(capitals)["inputs"]
+    assert sensor.read([row])[0]["raw"] == sensor.predict([row])[0]["raw"] == expected
+    assert sensor.configure(tag_map=None)["settings"]["tag_map"] == {}

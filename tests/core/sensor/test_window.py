@@ -36,7 +36,7 @@ def faulty(seed, count=400):
     times = rng.choice([MINUTE, MINUTE // 2, 3 * HOUR], count, p=[0.8, 0.19, 0.01]).cumsum()
     values = rng.normal(size=(3, count))
     for tag, start in zip(rng.integers(3, size=12), rng.integers(count, size=12), strict=True):
-        values[tag, start : start + rng.choice([1, 3, 90])] = rng.choice([np.nan, np.nan, 0.5])
+        values[tag, start : start + rng.choice([1, 3, 90])] = rng.choice([np.nan, np.nan, 0.5, 0.5, 9])
     return times, values
 
 
@@ -72,3 +72,35 @@ def test_nothing_is_bridged_when_most_tags_go_at_once(plain):
     values = np.array([[0.1, np.nan, np.nan], [0.2, 0.3, np.nan], [0.3, 0.1, 0.2]])
     served = plain.predict(MINUTE * np.arange(3), values, np.arange(3))
     assert [prediction["status"] for prediction in served] == ["good", "uncertain", "bad"]
+
+
+def doubts(reader, values, code):
+    served = reader.predict(MINUTE * np.arange(values.shape[1]), values, np.arange(values.shape[1]))
+    return np.array([any(r["code"] == code for r in prediction["reasons"]) for prediction in served])
+
+
+def calm_values():
+    return np.random.default_rng(0).normal(size=(3, 200)) / 9
+
+
+def test_dropouts_do_not_hide_a_frozen_tag(plain):
+    values = calm_values()
+    values[0, 20:] = 0.5
+    values[0, 25::8] = np.nan
+    frozen = doubts(plain, values, "frozen")
+    assert frozen[82:].all()
+    assert not frozen[:80].any()
+
+
+def test_a_frozen_tag_is_doubted_until_it_has_left_the_delays(plain):
+    values = calm_values()
+    values[1, 50:100] = 0.5
+    assert np.flatnonzero(doubts(delayed(plain, timed=True), values, "frozen")).tolist() == [*range(60, 111)]
+
+
+def test_a_spike_is_doubted_while_it_moves_the_estimate(plain):
+    reader, values = delayed(plain, timed=True), calm_values()
+    values[1, 100] = 9
+    doubted = doubts(reader, values, "out_of_range")
+    assert doubted[102:108].all()
+    assert not doubted[[99, 101, *range(112, 200)]].any()

@@ -53,7 +53,10 @@ def assess(tracker: Tracker, at_limit: bool, strange_share: float, grade: Grade)
             f"Recent labs lie {'above' if tracker.chart > 0 else 'below'} the estimate, even with the bias.",
         )
     if tracker.moved_at is not None and tracker.labs - tracker.moved_at < MOVED_LABS:
-        note("process_moved", "Two labs in a row were far off on the same side. Check the instruments.")
+        # With the bias frozen or its gain at 0, the estimate stays that far off.
+        unfollowed = tracker.moved_at == tracker.labs and tracker.wild != 0
+        message = "Two labs in a row were far off on the same side. Check the instruments."
+        note("process_moved", message, unfollowed)
     if (stretch := tracker.stretch) > STRETCH[0]:
         note("scatter", f"Labs scatter {stretch:.1f} times as widely as in training.", stretch > STRETCH[1])
     if (misses := tracker.misses.bit_count()) >= MISSES[0]:

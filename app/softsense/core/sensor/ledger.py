@@ -33,13 +33,16 @@ class Comparand:
     """Why the lab cannot be compared with it."""
 
     @classmethod
-    def of(cls, prediction: Prediction) -> "Comparand":
+    def of(cls, prediction: Prediction, target_deviation: float) -> "Comparand":
         raw, lower, upper = prediction["value"], prediction["lower"], prediction["upper"]
         reasons = prediction["reasons"]
         if raw is None or lower is None or upper is None:
             return cls(None, fault=f"There is no estimate for its sample time. {reasons[0]['message']}")
-        faults = (reason["message"] for reason in reasons if reason["code"] in UNTRUSTED_CODES)
-        return cls(raw, (upper - lower) / DEVIATIONS_IN_INTERVAL, next(faults, None))
+        deviation = (upper - lower) / DEVIATIONS_IN_INTERVAL
+        # Far out of range, the interval is so wide that no lab looks wild, and the bias would follow nonsense.
+        untrusted = UNTRUSTED_CODES | ({"out_of_range"} if deviation > target_deviation else set())
+        faults = (reason["message"] for reason in reasons if reason["code"] in untrusted)
+        return cls(raw, deviation, next(faults, None))
 
 
 @dataclass(frozen=True)

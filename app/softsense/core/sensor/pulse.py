@@ -16,6 +16,8 @@ class Pulse:
     last_usable: int | None = None
     restarted: int | None = None
     """The first usable reading after the last long stop."""
+    stopped: int | None = None
+    """The last one before it."""
     strange_share: float = 0.0
 
     def advance(self, time: int, prediction: Prediction, long_stop: int) -> None:
@@ -25,7 +27,14 @@ class Pulse:
             gap = 0 if self.last_usable is None else time - self.last_usable
             strange = any(reason["code"] in STRANGE_CODES for reason in prediction["reasons"])
             self.strange_share += min(gap / DRIFT_MEMORY, MAX_WEIGHT) * (strange - self.strange_share)
-            self.restarted, self.last_usable = time if gap > long_stop else self.restarted, time
-        elif self.restarted is not None and 0 < self.restarted - time <= long_stop:
-            # Late readings show that the plant was running, and only the link to it was down.
-            self.restarted = None
+            if gap > long_stop:
+                self.stopped, self.restarted = self.last_usable, time
+            self.last_usable = time
+        elif self.stopped is not None and self.restarted is not None and self.stopped < time < self.restarted:
+            # Late readings shorten the stop. If they close it, only the link to the plant was down.
+            if self.restarted - time <= long_stop:
+                self.restarted = time
+            else:
+                self.stopped = time
+            if self.restarted - self.stopped <= long_stop:
+                self.stopped = self.restarted = None

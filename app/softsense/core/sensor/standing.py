@@ -113,11 +113,11 @@ class Standing:
             wait = OVERDUE_INTERVALS * interval
         else:
             gaps = [later - earlier for earlier, later in pairwise(times)]
-            trained = (self.upkeep.lab_seconds or 0) * SECOND or DAY
-            wait = max(
-                round(OVERDUE_INTERVALS * (statistics.median(gaps) if len(gaps) > 1 else trained)),
-                MIN_OVERDUE,
-            )
+            usual: float = (self.upkeep.lab_seconds or 0) * SECOND or DAY
+            if len(gaps) > 1:
+                # Labs in pairs, or by day only, have a short median gap. The mean holds their nights, but no stop.
+                usual = max(statistics.median(gaps), statistics.fmean(min(gap, DAY) for gap in gaps))
+            wait = max(round(OVERDUE_INTERVALS * usual), MIN_OVERDUE)
         return self._last_lab + wait + round(self.upkeep.lab_delay_seconds * SECOND)
 
 

@@ -5,22 +5,26 @@ Each is a pure function of the readings within `reach` before it, the `rows` bef
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from softsense.core import status
-from softsense.core.arrays import Matrix, Rows
-from softsense.core.features import History
+from softsense.core.arrays import Matrix, Rows, Vector
+from softsense.core.features import History, Mask
 from softsense.core.model import Model
 from softsense.core.sensor.upkeep import MIN_FLAT_ROWS, Upkeep
 from softsense.core.series import HOLD_SAMPLES, HOUR, MINUTE, Ticks
 from softsense.core.status import Prediction
+from softsense.core.tag import RANGE_MARGIN
 
 MIN_PATIENCE, MAX_HOLD = 5 * MINUTE, 15 * MINUTE
 # A reading is stale after this many of the usual intervals between readings.
 STALE_INTERVALS = 2.5
 # Coarse training rows cannot show how long a tag stands still, so each counts for this much at most.
 MAX_FLAT_STEP, MIN_FLAT, MAX_FLAT = 6 * MINUTE, 10 * MINUTE, 2 * HOUR
+# A past reading that is out of range is doubted while it moves the estimate by this share of its interval.
+SPIKE_SHARE = 1 / 8
 
 
 @dataclass(frozen=True)
@@ -38,12 +42,12 @@ class Reader:
     def reach(self) -> int:
         features = self.model.features
         past = (features.depth + HOLD_SAMPLES) * self._step if features.depth > 1 else 0
-        return max(past + self._hold, int(self._flat[1].max()))
+        return past + self._hold + int(self._flat[1].max())
 
     @cached_property
     def rows(self) -> int:
         counted = 0 if self._step else self.model.features.depth
-        return max(counted + MIN_FLAT_ROWS, *self.upkeep.flat_rows.values(), 0)
+        return counted + MIN_FLAT_ROWS + max(self.upkeep.flat_rows.values(), default=0)
 
     def patience(self, times: Ticks) -> Ticks:
         """For how long each reading is current."""
@@ -70,13 +74,43 @@ class Reader:
         bad = [place for place, prediction in enumerate(predictions) if prediction["status"] == "bad"]
         if bad and np.isnan(values).any():
             self._bridge(predictions, bad, times, clock, values, rows[bad], moments[bad])
-        self._mark_frozen(predictions, times, values, rows)
+        self._mark_frozen(predictions, times, clock, values, rows, moments)
         return predictions
 
     def _from(self, clock: Ticks, values: Matrix, rows: Rows, moments: Ticks) -> list[Prediction]:
         features = self.model.features
-        history = History(moments, features.series(values, clock)) if features.depth > 1 else None
-        return self.model.predict(values[:, rows], history)
+        if features.depth == 1:
+            return self.model.predict(values[:, rows])
+
+        def run(readings: Matrix) -> list[Prediction]:
+            return self.model.predict(readings[:, rows], History(moments, features.series(readings, clock)))
+
+        predictions, (low, high) = run(values), self._trusted
+        outside = (values < low) | (values > high)
+        if outside.any():
+            # A filter spreads a spike so thinly that the features stay in range, while the estimate is far off.
+            firsts = self._firsts(clock, rows, moments)
+            for served, calm, first, row in zip(
+                predictions, run(values.clip(low, high)), firsts, rows, strict=True
+            ):
+                if _differs(served, calm):
+                    self._blame(served, outside[:, first : row + 1])
+        return predictions
+
+    def _blame(self, prediction: Prediction, outside: Mask) -> None:
+        blamed = {reason["tag"] for reason in prediction["reasons"] if reason["code"] == "out_of_range"}
+        for tag in compress(self.model.features.tags, map(np.any, outside)):
+            if tag not in blamed:
+                message = (
+                    f"{tag} was out of range within the model's delays, and that still moves the estimate."
+                )
+                status.attach(prediction, status.reason("out_of_range", tag, message))
+
+    def _firsts(self, clock: Ticks, rows: Rows, moments: Ticks) -> Rows:
+        """For each row, the oldest reading that the model looks at."""
+        features = self.model.features
+        oldest = moments - (features.depth - 1) * features.step
+        return (np.searchsorted(clock, oldest, "right") - 1).clip(0, rows)
 
     def _clock(self, times: Ticks) -> Ticks:
         """A model from rows without timestamps counts readings, but not across a pause."""
@@ -107,9 +141,7 @@ class Reader:
         few = missing.sum(axis=0) <= min(max(1, len(values) // 3), len(values) - 1)
         held = missing & recent & few
         bridged = np.where(held, np.take_along_axis(values, last_good, axis=1), values)
-        firsts = np.maximum(
-            np.searchsorted(clock, moments - (features.depth - 1) * features.step, "right") - 1, 0
-        )
+        firsts = self._firsts(clock, rows, moments)
         again = self._from(clock, bridged, rows, moments)
         for place, row, first, prediction in zip(places, rows, firsts, again, strict=True):
             if prediction["status"] == "bad":
@@ -119,23 +151,62 @@ class Reader:
                 reasons = [status.stale_tag(features.tags[tag]) for tag in lost]
             else:
                 predictions[place] = prediction
-                used = np.flatnonzero(held[:, min(first, row) : row + 1].any(axis=1))
+                used = np.flatnonzero(held[:, first : row + 1].any(axis=1))
                 reasons = [status.held(features.tags[tag]) for tag in used]
             for reason in reasons:
                 status.attach(predictions[place], reason)
 
-    def _mark_frozen(self, predictions: list[Prediction], times: Ticks, values: Matrix, rows: Rows) -> None:
-        counts, spans = self._flat
-        unmoved = values.take(rows, axis=1) == values.take(rows - (MIN_FLAT_ROWS - 1), axis=1, mode="clip")
-        if not unmoved.any():
+    def _mark_frozen(
+        self,
+        predictions: list[Prediction],
+        times: Ticks,
+        clock: Ticks,
+        values: Matrix,
+        rows: Rows,
+        moments: Ticks,
+    ) -> None:
+        """While a tag is frozen, and until its frozen readings have left the model's delays."""
+        moved = (values[:, 1:] > values[:, :-1]) | (values[:, 1:] < values[:, :-1])
+        # Most tags are cleared by a search of the bytes for so many readings without a move.
+        suspects = [
+            tag
+            for tag, count in enumerate(self._flat[0].tolist())
+            if count and bytes(count - 1) in moved[tag].tobytes()
+        ]
+        if not suspects:
             return
-        for tag in np.flatnonzero(unmoved.any(axis=1) & (counts > 0)).tolist():
-            changes = np.r_[0, np.flatnonzero(values[tag, 1:] != values[tag, :-1]) + 1]
-            starts = changes[np.searchsorted(changes, rows, side="right") - 1]
-            frozen = (rows - starts + 1 >= counts[tag]) & (times[rows] - times[starts] >= spans[tag])
-            for place in np.flatnonzero(frozen).tolist():
-                reason = status.frozen(self.model.features.tags[tag], float(values[tag, rows[place]]))
-                status.attach(predictions[place], reason)
+        firsts = self._firsts(clock, rows, moments)
+        reached = np.searchsorted(times, times[rows] - self.reach, side="right") - 1
+        floors = np.minimum(reached, rows - self.rows)
+        for tag in suspects:
+            # A dropout does not thaw a frozen tag, so only its good readings are looked at.
+            good = np.flatnonzero(~np.isnan(values[tag]))
+            if len(good) < self._flat[0][tag]:
+                continue
+            newest = np.searchsorted(good, rows, side="right") - 1
+            ends = self._last_frozen(
+                tag, times[good], values[tag, good], newest, np.searchsorted(good, floors)
+            )
+            felt = (ends >= 0) & ((ends == newest) | (good[ends] >= firsts))
+            for place in np.flatnonzero(felt).tolist():
+                value = float(values[tag, good[ends[place]]])
+                status.attach(predictions[place], status.frozen(self.model.features.tags[tag], value))
+
+    def _last_frozen(self, tag: int, times: Ticks, values: Vector, rows: Rows, floors: Rows) -> Rows:
+        """For each row, the last reading until then that was frozen, judged from its floor on; or else -1."""
+        count, span, places = self._flat[0][tag], self._flat[1][tag], np.arange(len(times))
+        starts = np.maximum.accumulate(places * (values != values[places - 1]))
+
+        def stood(first: Rows, last: Rows) -> Mask:
+            return np.asarray((last - first + 1 >= count) & (times[last] - times[first] >= span))
+
+        ends = np.minimum(np.maximum.accumulate(np.where(stood(starts, places), places, -1))[rows], rows)
+        return np.where(stood(np.minimum(np.maximum(starts[ends], floors), ends), ends), ends, -1)
+
+    @cached_property
+    def _trusted(self) -> tuple[Matrix, Matrix]:
+        low, high = np.array([(tag.low, tag.high) for tag in self.model.inputs]).T[..., None]
+        return low - RANGE_MARGIN * (high - low), high + RANGE_MARGIN * (high - low)
 
     @cached_property
     def _step(self) -> int:
@@ -151,3 +222,10 @@ class Reader:
         """For each tag, the equal readings and the time after which it is frozen; 0 readings if it never is."""
         counts = np.array([self.upkeep.flat_rows.get(tag, 0) for tag in self.model.features.tags])
         return counts, np.clip(counts * min(self._step or MAX_FLAT_STEP, MAX_FLAT_STEP), MIN_FLAT, MAX_FLAT)
+
+
+def _differs(served: Prediction, calm: Prediction) -> bool:
+    value, other, lower, upper = served["value"], calm["value"], calm["lower"], calm["upper"]
+    if value is None or other is None or lower is None or upper is None:
+        return False
+    return abs(value - other) > SPIKE_SHARE * (upper - lower)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import Connection, RowMapping, bindparam, func, or_, select, update
+from sqlalchemy import Connection, RowMapping, bindparam, func, select, update
 
 from softsense.core.sensor.bias import Tracker
 from softsense.core.sensor.ledger import Action, Comparand, Ledger
@@ -34,7 +34,7 @@ def back_test(connection: Connection, sensor: Sensor, seat: Seat) -> None:
 
 def after_readings(connection: Connection, sensor: Sensor, seats: Sequence[Seat], spans: Spans) -> None:
     """Readings that come after a lab may change what it is compared with."""
-    touched = or_(*(labs.c.sampled_at.between(*span) for span in spans))
+    touched = labs.c.sampled_at.between(min(spans)[0], max(last for _, last in spans))
     first = connection.scalar(select(func.min(labs.c.sampled_at)).where(_OWN, touched), {"sensor": sensor.id})
     if first is not None:
         revise(connection, sensor, seats, first, spans)
@@ -78,7 +78,8 @@ def _enter(
     time = lab["sampled_at"]
     if lab[seat.role] is None or any(first <= time <= last for first, last in afresh):
         window = windows.load(connection, sensor, [seat], time)
-        comparand = Comparand.of(seat.reader.predict_at(window.times, window.values, time))
+        prediction = seat.reader.predict_at(window.times, window.values, time)
+        comparand = Comparand.of(prediction, seat.tuning.target_deviation)
     else:
         comparand = Comparand(**lab[seat.role]["comparand"])
     outcome = ledger.enter(time, lab["value"], comparand)

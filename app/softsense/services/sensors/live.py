@@ -14,7 +14,7 @@ from softsense.core.series import Ticks
 from softsense.core.status import Columns, Prediction
 from softsense.db import Database
 from softsense.services.sensors import state
-from softsense.services.sensors.options import Source
+from softsense.services.sensors.options import Source, plant_names
 from softsense.services.times import now_ticks
 
 
@@ -31,9 +31,7 @@ class Live:
     @cached_property
     def sources(self) -> list[str]:
         """The model's inputs as the plant names them."""
-        return [
-            source.name or tag for tag, source in zip(self.model.features.tags, self._sources, strict=True)
-        ]
+        return plant_names(self.model.features.tags, self.tag_map)
 
     def predict(self, values: Matrix, times: Ticks | None) -> list[Prediction]:
         """From values (sources, rows)."""
@@ -58,18 +56,14 @@ class Live:
         return values, self.model.features.history(values, times)
 
     @cached_property
-    def _sources(self) -> list[Source]:
-        return [self.tag_map.get(tag) or Source() for tag in self.model.features.tags]
-
-    @cached_property
     def _scaling(self) -> Matrix:
-        return np.array([(source.scale, source.offset) for source in self._sources]).T[..., None]
+        sources = [self.tag_map.get(tag) or Source() for tag in self.model.features.tags]
+        return np.array([(source.scale, source.offset) for source in sources]).T[..., None]
 
 
 def load(db: Database, name: str) -> Live:
     with db.read() as connection:
         sensor = state.load(connection, name)
         seat = sensor.seats(connection)[0]
-    return Live(
-        sensor.model_id, sensor.version, seat.reader.model, sensor.standing(seat), sensor.options.tag_map
-    )
+    tag_map = sensor.options.mapped(seat.tags)
+    return Live(sensor.model_id, sensor.version, seat.reader.model, sensor.standing(seat), tag_map)

@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from softsense.services.job_request import YEAR_SECONDS
+from softsense.services.predictions import keys_for
 
 STRICT = ConfigDict(extra="forbid", allow_inf_nan=False, strict=True)
 MAX_NUMBER = 1e100
@@ -28,8 +29,8 @@ class SensorOptions(BaseModel):
 
     model_config = STRICT
 
-    tag_map: dict[str, Source] = Field(
-        default={}, max_length=10_000, description="By the name of a model's input."
+    tag_map: Annotated[dict[str, Source], BeforeValidator(lambda given: {} if given is None else given)] = (
+        Field(default={}, max_length=10_000, description="By the name of a model's input.")
     )
     gain: float | None = Field(
         default=None, ge=0, le=1, description="Default: the best in a running back-test."
@@ -55,3 +56,12 @@ class SensorOptions(BaseModel):
         le=36_500,
         description="Older readings are deleted, but for those that a lab needs.",
     )
+
+    def mapped(self, tags: list[str]) -> dict[str, Source]:
+        """The entries for one model's inputs. A version may spell a tag in another case than the last one did."""
+        keys = keys_for(tags, [self.tag_map]) if self.tag_map else ()
+        return {tag: self.tag_map[key] for tag, key in zip(tags, keys, strict=False) if key is not None}
+
+
+def plant_names(tags: list[str], mapped: dict[str, Source]) -> list[str]:
+    return [mapped[tag].name or tag if tag in mapped else tag for tag in tags]

@@ -17,8 +17,9 @@ from softsense.services.predictions import Row, keys_for, number
 from softsense.services.records import not_found
 from softsense.services.sensors import feedback, state, windows
 from softsense.services.sensors.labs import CLOCK_SLACK
+from softsense.services.sensors.options import plant_names
 from softsense.services.sensors.state import Seat, Sensor
-from softsense.services.sensors.windows import Tags, Window
+from softsense.services.sensors.windows import Spans, Tags, Window
 from softsense.services.times import now_ticks
 from softsense.tables.names import folded
 
@@ -70,14 +71,27 @@ class _Batch:
     def take(self, sensor: Sensor, delivery: Delivery) -> Receipt:
         seats = sensor.seats(self._connection)
         sent: dict[int, Tags] = {}
-        for time, tags in zip(
-            delivery.times, _mapped(sensor, windows.tags_of(seats), delivery.rows), strict=True
-        ):
+        for time, tags in zip(delivery.times, _mapped(sensor, seats, delivery.rows), strict=True):
             sent.setdefault(time, {}).update(tags)
         served: dict[int, Prediction] = {}
         before = sensor.tracks["champion"]["tracker"]
+        spans: list[tuple[int, int]] = []
+        tail = None
         for times in _pieces(sorted(sent), sensor, seats):
-            served |= self._serve(sensor, seats, {time: sent[time] for time in times})
+            window, rows = self._window(sensor, seats, {time: sent[time] for time in times})
+            served |= self._serve(sensor, seats, times, window, rows)
+            sensor.restamp()
+            if sensor.pulse.last_reading is None or times[-1] >= sensor.pulse.last_reading:
+                sensor.pulse.last_reading, tail = times[-1], window
+            if times[0] <= max(
+                sensor.last_lab or windows.BEGINNING, sensor.pruned_until or windows.BEGINNING
+            ):
+                self.flush()
+                spans += windows.influence(self._connection, sensor, seats, window, times[0])
+        if spans:
+            self._settle(sensor, seats, spans)
+        if tail is not None:
+            self._tails[sensor.id] = sensor.stamp, tail.trimmed(seats)
         return Receipt(
             sensor.model_id, sensor.version, served, sensor.tracks["champion"]["tracker"] != before
         )
@@ -87,9 +101,9 @@ class _Batch:
             self._connection.execute(upsert(self._connection, readings), self._unwritten)
             self._unwritten = []
 
-    def _serve(self, sensor: Sensor, seats: Sequence[Seat], sent: dict[int, Tags]) -> dict[int, Prediction]:
-        times = list(sent)
-        window, rows = self._window(sensor, seats, sent)
+    def _serve(
+        self, sensor: Sensor, seats: Sequence[Seat], times: list[int], window: Window, rows: dict[int, Tags]
+    ) -> dict[int, Prediction]:
         places = np.searchsorted(window.times, times)
         champion, *others = [seat.reader.predict(*window.for_seat(seat), places) for seat in seats]
         standings = [sensor.standing(seat) for seat in seats]
@@ -114,11 +128,6 @@ class _Batch:
                     "served": record,
                 }
             )
-        newest = sensor.pulse.last_reading is None or times[-1] >= sensor.pulse.last_reading
-        sensor.pulse.last_reading = times[-1] if newest else sensor.pulse.last_reading
-        self._settle(sensor, seats, window, times[0])
-        if newest:
-            self._tails[sensor.id] = sensor.stamp, window.trimmed(seats)
         return dict(zip(times, champion, strict=True))
 
     def _window(
@@ -136,16 +145,11 @@ class _Batch:
         rows |= {time: _usable(rows.get(time, {}) | tags) for time, tags in sent.items()}
         return Window.of(windows.tags_of(seats), rows), rows
 
-    def _settle(self, sensor: Sensor, seats: Sequence[Seat], window: Window, first: int) -> None:
+    def _settle(self, sensor: Sensor, seats: Sequence[Seat], spans: Spans) -> None:
         """A late reading may change what a lab is compared with, or lie where old readings have been deleted."""
-        if first > max(sensor.last_lab or windows.BEGINNING, sensor.pruned_until or windows.BEGINNING):
-            sensor.restamp()
-            return
-        self.flush()
-        spans = windows.influence(self._connection, sensor, seats, window, first)
         feedback.after_readings(self._connection, sensor, seats, spans)
         if sensor.pruned_until is not None:
-            sensor.pruned_until = min(sensor.pruned_until, first - 1)
+            sensor.pruned_until = min(sensor.pruned_until, min(spans)[0] - 1)
         state.save(self._connection, sensor)
 
 
@@ -158,19 +162,23 @@ def _pieces(times: list[int], sensor: Sensor, seats: Sequence[Seat]) -> Iterator
             start = end
 
 
-def _mapped(sensor: Sensor, inputs: list[str], rows: Sequence[Row]) -> Iterator[Tags]:
+def _mapped(sensor: Sensor, seats: Sequence[Seat], rows: Sequence[Row]) -> Iterator[Tags]:
     """Each row's numbers, with the inputs under the model's names and in its units. NaN erases a stored value."""
-    tag_map = sensor.options.tag_map
-    tags = list(dict.fromkeys([*inputs, *tag_map]))
-    sources = [tag_map[tag].name or tag if tag in tag_map else tag for tag in tags]
+    options, groups = sensor.options, [seat.tags for seat in seats]
     # No other spelling of an input is kept, and a replaced instrument may go on sending under the old name.
-    reserved = set(map(folded, tags))
+    reserved = {folded(tag) for tags in groups for tag in tags}
+    if spare := [tag for tag in options.tag_map if folded(tag) not in reserved]:
+        groups.append(spare)
+        reserved.update(map(folded, spare))
+    # Each model finds its own tags, so that a challenger's spelling takes none from the champion.
+    lookups = [(tags, mapped := options.mapped(tags), plant_names(tags, mapped)) for tags in groups]
     for row in rows:
         values = {key: number(value) for key, value in row.items() if folded(key) not in reserved}
-        for tag, key in zip(tags, keys_for(sources, [row]), strict=True):
-            if key is not None:
-                source, value = tag_map.get(tag), number(row[key])
-                values[tag] = value * source.scale + source.offset if source else value
+        for tags, mapped, names in lookups:
+            for tag, key in zip(tags, keys_for(names, [row]), strict=True):
+                if key is not None:
+                    source, value = mapped.get(tag), number(row[key])
+                    values[tag] = value * source.scale + source.offset if source else value
         yield values
 
 

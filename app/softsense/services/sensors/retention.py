@@ -1,6 +1,6 @@
 """Deleting old readings, for sensors that have a retention period."""
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, func, select
 
 from softsense.core.series import DAY, HOUR
 from softsense.db import Database
@@ -34,16 +34,17 @@ def _horizon(options: SensorOptions) -> int:
 
 def _step(connection: Connection, sensor: Sensor, after: int) -> bool:
     """Delete up to the window of the next lab. True once the horizon is reached."""
-    horizon, back = _horizon(sensor.options), windows.needs(sensor.seats(connection))
-    own = (readings.c.sensor_id == sensor.id) & (readings.c.time > after)
-    many = connection.scalar(
-        select(readings.c.time).where(own).order_by(readings.c.time).offset(STEP_ROWS).limit(1)
-    )
-    later = select(labs.c.sampled_at).where(labs.c.sensor_id == sensor.id, labs.c.sampled_at > after)
-    lab = connection.scalar(later.order_by(labs.c.sampled_at).limit(1))
+    horizon, back = _horizon(sensor.options), windows.needs(sensor.seats_and_fallback(connection))
+    own, sampled = readings.c.sensor_id == sensor.id, labs.c.sampled_at
+    onward = select(readings.c.time).where(own, readings.c.time > after).order_by(readings.c.time)
+    many = connection.scalar(onward.offset(STEP_ROWS).limit(1))
+    lab = connection.scalar(select(func.min(sampled)).where(labs.c.sensor_id == sensor.id, sampled > after))
     end = min(time for time in (horizon, many, lab) if time is not None)
     # The readings that are kept need their own past too.
     spared = min(windows.start(connection, sensor, time, back) for time in (horizon, lab) if time is not None)
-    connection.execute(delete(readings).where(own, readings.c.time <= end, readings.c.time < spared))
-    sensor.pruned_until = end if end == lab else max(after, min(end, spared - 1))
-    return bool(end == horizon or sensor.pruned_until == after)
+    # From the lab before, since the last step spared a window that may no longer be needed.
+    before = select(func.max(sampled)).where(labs.c.sensor_id == sensor.id, sampled <= after)
+    since = connection.scalar(before) or windows.BEGINNING
+    connection.execute(delete(readings).where(own, readings.c.time.between(since + 1, min(end, spared - 1))))
+    sensor.pruned_until = end
+    return bool(end == horizon)

@@ -79,6 +79,11 @@ class Sensor:
         named: dict[Role, str | None] = {"champion": self.model_id, "challenger": self.challenger_id}
         return [self._seat(connection, role, model_id) for role, model_id in named.items() if model_id]
 
+    def seats_and_fallback(self, connection: Connection) -> list[Seat]:
+        """With the champion that a rollback would bring."""
+        fallback = [self._seat(connection, "champion", self.previous_id)] if self.previous_id else []
+        return self.seats(connection) + fallback
+
     def standing(self, seat: Seat) -> Standing:
         return Standing(
             Tracker(**self.tracks[seat.role]["tracker"]),

@@ -12,13 +12,13 @@ from softsense.core.sensor.health import Health
 from softsense.core.sensor.standing import Standing
 from softsense.core.status import Prediction
 from softsense.db import Database
-from softsense.db.tables import labs, readings, retrainings, sensors, versions
+from softsense.db.tables import jobs, labs, models, readings, retrainings, sensors, versions
 from softsense.services.predictions import Answer
 from softsense.services.records import Page, page
 from softsense.services.sensors import state
 from softsense.services.sensors.feedback import BACK_TEST_LABS
 from softsense.services.sensors.labs import CLOCK_SLACK
-from softsense.services.sensors.options import SensorOptions
+from softsense.services.sensors.options import SensorOptions, plant_names
 from softsense.services.sensors.state import Seat, Sensor
 from softsense.services.times import moment, now_ticks
 
@@ -84,11 +84,11 @@ class SensorDetail(SensorSummary):
 def get(db: Database, name: str) -> SensorDetail:
     with db.read() as connection:
         sensor = state.load(connection, name)
-        seats, tag_map = sensor.seats(connection), sensor.options.tag_map
+        seats = sensor.seats(connection)
         own = select(versions).where(versions.c.sensor_id == sensor.id).order_by(versions.c.version)
         return SensorDetail(
             **vars(_summary(connection, sensor)),
-            inputs=[tag_map[tag].name or tag if tag in tag_map else tag for tag in seats[0].tags],
+            inputs=plant_names(seats[0].tags, sensor.options.mapped(seats[0].tags)),
             settings=sensor.options,
             versions=[Version.model_validate(dict(row)) for row in connection.execute(own).mappings()],
             challenger=_challenger(connection, sensor, seats) if sensor.challenger_id else None,
@@ -140,6 +140,17 @@ def _latest(connection: Connection, sensor: Sensor, seat: Seat, standing: Standi
     return Served(time=moment(time), **served)
 
 
+def _trained_until(connection: Connection, seat: Seat) -> float:
+    """Rows without timestamps do not say, but a retraining took every lab until it began."""
+    if (until := seat.reader.upkeep.trained_until) is not None:
+        return until
+    retrained = jobs.join(retrainings, retrainings.c.job_id == jobs.c.id).join(models)
+    began = connection.scalar(
+        select(jobs.c.created_at).select_from(retrained).where(models.c.id == seat.model_id)
+    )
+    return began.timestamp() if began else 0.0
+
+
 def _challenger(connection: Connection, sensor: Sensor, seats: list[Seat]) -> Challenger:
     since = max(sensor.tracks[seat.role]["since"] for seat in seats)
     own = select(labs).where(labs.c.sensor_id == sensor.id, labs.c.sampled_at >= since)
@@ -151,7 +162,7 @@ def _challenger(connection: Connection, sensor: Sensor, seats: list[Seat]) -> Ch
         if all(lab[seat.role]["outcome"]["estimate"] is not None for seat in seats)
         and any(not lab[seat.role]["outcome"]["wild"] for seat in seats)
     ]
-    trained = max(seat.reader.upkeep.trained_until or 0 for seat in seats)
+    trained = max(_trained_until(connection, seat) for seat in seats)
 
     def duel(rows: list[Any]) -> Duel:
         champion, challenger = (

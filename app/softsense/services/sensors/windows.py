@@ -52,9 +52,12 @@ class Window:
     @classmethod
     def of(cls, tags: list[str], rows: Mapping[int, Tags]) -> "Window":
         times = sorted(rows)
-        keys = [key or "" for key in keys_for(tags, list(rows.values()))]
-        values = [[rows[time].get(key, np.nan) for time in times] for key in keys]
-        return cls(tags, np.array(times, np.int64), np.array(values, float))
+        # Each row is under the spelling of the model that served it.
+        values = [
+            [row.get(key or "", np.nan) for key in keys_for(tags, [row])]
+            for row in map(rows.__getitem__, times)
+        ]
+        return cls(tags, np.array(times, np.int64), np.reshape(values, (len(times), len(tags))).T.copy())
 
     def extended(self, rows: Mapping[int, Tags]) -> "Window":
         later = Window.of(self.tags, rows)
@@ -101,7 +104,8 @@ def influence(
     """The times whose windows hold any of these readings from `first` on."""
     reach, rows = needs(seats)
     last, after = int(sent.times[-1]), rows + 2
-    current = max(int(seat.reader.patience(sent.times[-4:])[-1]) for seat in seats)
+    # Before these came the readings were sparser, and so current for longer. No gap exceeded the window.
+    current = max(int(seat.reader.patience(sent.times[[0, -1]])[-1]) for seat in seats)
     spans = [(first, last + max(reach, current))]
     if later := connection.scalars(_AFTER, {"sensor": sensor.id, "time": last, "rows": after}).all():
         spans.append((later[0], later[-1] + reach if len(later) == after else END))
