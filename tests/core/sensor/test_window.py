@@ -98,6 +98,12 @@ def test_a_frozen_tag_is_doubted_until_it_has_left_the_delays(plain):
     assert np.flatnonzero(doubts(delayed(plain, timed=True), values, "frozen")).tolist() == [*range(60, 111)]
 
 
+def test_a_tag_that_stood_just_too_long_and_moves_on_gently_is_trusted_at_once(plain):
+    values = calm_values()
+    values[1, 50:63] = values[1, 63] + 0.01
+    assert np.flatnonzero(doubts(delayed(plain, timed=True), values, "frozen")).tolist() == [60, 61, 62]
+
+
 def test_a_spike_is_doubted_while_it_moves_the_estimate(plain):
     reader, values = delayed(plain, timed=True), calm_values()
     values[1, 100] = 9

@@ -25,6 +25,8 @@ STALE_INTERVALS = 2.5
 MAX_FLAT_STEP, MIN_FLAT, MAX_FLAT = 6 * MINUTE, 10 * MINUTE, 2 * HOUR
 # A past reading that is out of range is doubted while it moves the estimate by this share of its interval.
 SPIKE_SHARE = 1 / 8
+# A tag that ends a flat run by moving this share of its training range had been stuck.
+THAW_JUMP = 0.05
 
 
 @dataclass(frozen=True)
@@ -166,11 +168,12 @@ class Reader:
         moments: Ticks,
     ) -> None:
         """While a tag is frozen, and until its frozen readings have left the model's delays."""
+        counts, spans = self._flat
         moved = (values[:, 1:] > values[:, :-1]) | (values[:, 1:] < values[:, :-1])
         # Most tags are cleared by a search of the bytes for so many readings without a move.
         suspects = [
             tag
-            for tag, count in enumerate(self._flat[0].tolist())
+            for tag, count in enumerate(counts.tolist())
             if count and bytes(count - 1) in moved[tag].tobytes()
         ]
         if not suspects:
@@ -181,27 +184,19 @@ class Reader:
         for tag in suspects:
             # A dropout does not thaw a frozen tag, so only its good readings are looked at.
             good = np.flatnonzero(~np.isnan(values[tag]))
-            if len(good) < self._flat[0][tag]:
+            if len(good) < counts[tag]:
                 continue
-            newest = np.searchsorted(good, rows, side="right") - 1
-            ends = self._last_frozen(
-                tag, times[good], values[tag, good], newest, np.searchsorted(good, floors)
+            newest, levels = np.searchsorted(good, rows, side="right") - 1, values[tag, good]
+            ends, long_ends = _last_frozen(
+                times[good], levels, newest, np.searchsorted(good, floors), counts[tag], spans[tag]
             )
+            # A healthy tag now and then stands just long enough, and then moves on by a little.
+            seen = self.model.inputs[tag]
+            jump = np.abs(levels[np.minimum(ends + 1, newest)] - levels[ends])
+            ends = np.where((ends == newest) | (jump > THAW_JUMP * (seen.high - seen.low)), ends, long_ends)
             felt = (ends >= 0) & ((ends == newest) | (good[ends] >= firsts))
             for place in np.flatnonzero(felt).tolist():
-                value = float(values[tag, good[ends[place]]])
-                status.attach(predictions[place], status.frozen(self.model.features.tags[tag], value))
-
-    def _last_frozen(self, tag: int, times: Ticks, values: Vector, rows: Rows, floors: Rows) -> Rows:
-        """For each row, the last reading until then that was frozen, judged from its floor on; or else -1."""
-        count, span, places = self._flat[0][tag], self._flat[1][tag], np.arange(len(times))
-        starts = np.maximum.accumulate(places * (values != values[places - 1]))
-
-        def stood(first: Rows, last: Rows) -> Mask:
-            return np.asarray((last - first + 1 >= count) & (times[last] - times[first] >= span))
-
-        ends = np.minimum(np.maximum.accumulate(np.where(stood(starts, places), places, -1))[rows], rows)
-        return np.where(stood(np.minimum(np.maximum(starts[ends], floors), ends), ends), ends, -1)
+                status.attach(predictions[place], status.frozen(seen.name, float(levels[ends[place]])))
 
     @cached_property
     def _trusted(self) -> tuple[Matrix, Matrix]:
@@ -222,6 +217,25 @@ class Reader:
         """For each tag, the equal readings and the time after which it is frozen; 0 readings if it never is."""
         counts = np.array([self.upkeep.flat_rows.get(tag, 0) for tag in self.model.features.tags])
         return counts, np.clip(counts * min(self._step or MAX_FLAT_STEP, MAX_FLAT_STEP), MIN_FLAT, MAX_FLAT)
+
+
+def _last_frozen(times: Ticks, values: Vector, rows: Rows, floors: Rows, count: int, span: int) -> list[Rows]:
+    """For each row, the last reading until then that had stood for `count` readings and `span`, or else -1.
+
+    Then the same for twice as long. No run counts from before the row's floor, which is where its window starts.
+    """
+    places = np.arange(len(times))
+    starts = np.maximum.accumulate(places * (values != values[places - 1]))
+
+    def stood(first: Rows, last: Rows) -> Vector:
+        return np.asarray(np.minimum((last - first + 1) / count, (times[last] - times[first]) / span))
+
+    found, whole = [], stood(starts, places)
+    for least in (1, 2):
+        ends = np.minimum(np.maximum.accumulate(np.where(whole >= least, places, -1))[rows], rows)
+        firsts = np.minimum(np.maximum(starts[ends], floors), ends)
+        found.append(np.where(stood(firsts, ends) >= least, ends, -1))
+    return found
 
 
 def _differs(served: Prediction, calm: Prediction) -> bool:
