@@ -1,11 +1,13 @@
 import multiprocessing
 
+import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import inspect
 
 from softsense.db import Database, upgrade
 from softsense.db.tables import metadata
+from softsense.errors import Conflict
 
 
 def differences(db):
@@ -37,3 +39,16 @@ def test_processes_that_start_together_all_upgrade(settings):
         process.join(60)
     assert [process.exitcode for process in processes] == [0] * together.parties
     assert differences(Database(settings)) == []
+
+
+def test_a_store_from_a_newer_release_is_refused_untouched(db, settings):
+    with db.write() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+        connection.exec_driver_sql("DROP TABLE keys")
+    db.engine.dispose()
+    before = [file.read_bytes() for file in settings.data_dir.glob("*.db")]
+    with pytest.raises(Conflict, match="newer release"):
+        upgrade(db)
+    assert "keys" not in inspect(db.engine).get_table_names()
+    db.engine.dispose()
+    assert [file.read_bytes() for file in settings.data_dir.glob("*.db")] == before

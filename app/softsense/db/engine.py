@@ -4,11 +4,14 @@ import sqlite3
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+from pydantic import SecretStr
 from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from softsense.errors import Invalid
 from softsense.settings import Settings
@@ -16,6 +19,8 @@ from softsense.settings import Settings
 SQLITE_WAIT_SECONDS = 30
 POSTGRES_CONNECT_SECONDS = 3
 IDLE_IN_TRANSACTION_TIMEOUT = "25P03"
+OUTAGES = (OperationalError, PoolTimeout)
+"""What is raised when the database does not answer, or cannot write."""
 
 
 class Database:
@@ -40,6 +45,20 @@ class Database:
             event.listen(self.engine, "begin", partial(_limit_idling, settings.lease_seconds))
             event.listen(self.engine, "handle_error", _report_idling_as_lost_connection)
         self._writer = self.engine.execution_options(writes=True)
+
+    @classmethod
+    def in_file(cls, path: Path) -> "Database":
+        url = URL.create("sqlite", database=str(path)).render_as_string()
+        return cls(Settings.model_construct(database_url=SecretStr(url)))
+
+    def snapshot(self) -> AbstractContextManager[Connection]:
+        """For reading many tables as they were at one moment, which is how SQLite always reads."""
+        steady = (
+            self.engine
+            if self.is_sqlite
+            else self.engine.execution_options(isolation_level="REPEATABLE READ")
+        )
+        return steady.connect()
 
     def read(self) -> AbstractContextManager[Connection]:
         return self.engine.connect()

@@ -1,24 +1,48 @@
 """Bringing a database to this release's tables, safely when several processes start at once."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from alembic import command
 from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from filelock import FileLock
 from sqlalchemy import Connection, func, select
 
 from softsense.db.engine import Database
+from softsense.errors import Conflict
 
 POSTGRES_LOCK = 0x50F75E45
 
 
 def upgrade(db: Database) -> None:
+    config = _config()
+    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+    with FileLock(f"{db.engine.url.database}.lock") if db.is_sqlite else nullcontext():
+        if (found := revision(db)) and found not in known:
+            raise Conflict(
+                f"The store was written by a newer release of Softsense (its tables are at revision {found[:40]}), "
+                "and has been left as it is. Install that release."
+            )
+        with _sqlite_ready(db) if db.is_sqlite else _postgres_alone(db) as connection:
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+
+
+def revision(db: Database) -> str | None:
+    with db.read() as connection:
+        return MigrationContext.configure(connection).get_current_revision()
+
+
+def newest_revision() -> str | None:
+    return ScriptDirectory.from_config(_config()).get_current_head()
+
+
+def _config() -> Config:
     config = Config()
     config.set_main_option("script_location", "softsense_migrations:")
-    with _sqlite_alone(db) if db.is_sqlite else _postgres_alone(db) as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+    return config
 
 
 @contextmanager
@@ -29,8 +53,8 @@ def _postgres_alone(db: Database) -> Iterator[Connection]:
 
 
 @contextmanager
-def _sqlite_alone(db: Database) -> Iterator[Connection]:
-    with FileLock(f"{db.engine.url.database}.lock"), db.engine.connect() as connection:
+def _sqlite_ready(db: Database) -> Iterator[Connection]:
+    with db.engine.connect() as connection:
         # Neither setting can change inside a transaction. With keys on, rebuilding a table to alter it
         # would delete its child rows.
         cursor = connection.connection.cursor()
