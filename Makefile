@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint bench papers pins
+.PHONY: demo test lint wheel-test bench papers compose pins
 
 demo: .venv/installed
 	exec $(BIN)/softsense serve --demo $(ARGS)
@@ -17,11 +17,27 @@ lint: .venv/installed-dev node_modules/installed
 	$(BIN)/lint-imports
 	node_modules/.bin/biome ci --error-on-warnings
 
+# The demo and the main job again, served from the wheel and its own dependencies, outside the checkout.
+wheel-test: .venv/installed-dev
+	outside=$$(mktemp -d) && trap 'rm -r $$outside' EXIT \
+	&& $(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $$outside . \
+	&& $(BIN)/python -m venv $$outside && $$outside/bin/python $(PIP) $$outside/*.whl \
+	&& SOFTSENSE_COMMAND=$$outside/bin/softsense $(BIN)/pytest tests/cli/test_demo.py tests/e2e/test_workbench.py
+
 bench: .venv/bench/installed .venv/mlserver/installed
 	.venv/bench/bin/python -m benchmarks $(ARGS)
 
 papers: .venv/bench/installed
 	.venv/bench/bin/python -m benchmarks.papers $(ARGS)
+
+# The first run prints the first key, without which the API refuses to start.
+compose: .env
+	docker compose build
+	docker compose run --rm api softsense keys create admin --role admin --if-first
+	docker compose up --detach --wait
+
+.env:
+	umask 077 && printf 'POSTGRES_PASSWORD=%s\nREDIS_PASSWORD=%s\n' $$(openssl rand -hex 24) $$(openssl rand -hex 24) > $@
 
 # Rewrites constraints.txt with the newest versions that pyproject.toml allows.
 pins:

@@ -1,4 +1,4 @@
-# Needs POSTGRES_PASSWORD and REDIS_PASSWORD, from the environment or .env: see docs/deployment.md.
+# Start it with `make compose`, which makes the two passwords in .env and the first API key.
 name: softsense
 
 x-softsense: &softsense

@@ -18,6 +18,7 @@ BENCHMARKS = [
     "feedback",
     "serving",
     "readings",
+    "workers",
     "interfaces",
 ]
 

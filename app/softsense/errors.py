@@ -23,3 +23,15 @@ class Conflict(SoftsenseError):
 
 class Unavailable(SoftsenseError):
     """Something that the service needs does not answer."""
+
+
+class Unauthorised(SoftsenseError):
+    """The request has no key, or one that is not in use."""
+
+
+class Forbidden(SoftsenseError):
+    """The key's role, or the site that the request comes from, does not allow it."""
+
+
+class TooMany(SoftsenseError):
+    """The request is past a stated limit on how many there may be. It may succeed later."""

@@ -68,7 +68,7 @@ def celery_app(settings: Settings) -> Celery:
 
 class Queue:
     def __init__(self, settings: Settings) -> None:
-        self._app = celery_app(settings)
+        self._app, self.limit = celery_app(settings), settings.max_queued_jobs
 
     def publish(self, *job_ids: str) -> None:
         """Never raises: the sweeper publishes again whatever did not arrive."""

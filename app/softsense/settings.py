@@ -1,6 +1,7 @@
 """Settings, each read from an environment variable: SOFTSENSE_ and its name in capitals."""
 
 from pathlib import Path
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, PositiveInt, SecretStr
@@ -20,6 +21,9 @@ class Settings(BaseSettings):
     max_upload_bytes: PositiveInt = 1_000_000_000
     max_json_bytes: PositiveInt = 32_000_000
     max_request_rows: PositiveInt = 50_000
+    max_uploads: PositiveInt = 8
+    max_queued_jobs: PositiveInt = 200
+    log_level: Literal["info", "warning", "error"] | None = None
     lease_seconds: float = Field(default=10.0, ge=1, le=3600)
     blas_threads: PositiveInt = 1
 

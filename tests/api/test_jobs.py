@@ -108,3 +108,10 @@ def test_a_thinned_history_keeps_both_ends(api):
     assert len(thinned["iteration"]) <= 20
     assert [thinned["iteration"][end] for end in (0, -1)] == [0, 200]
     assert thinned["train_rmse"] == [whole["train_rmse"][n] for n in thinned["iteration"]]
+
+
+def test_short_jobs_do_not_wait_behind_a_long_one_while_a_worker_is_free(api):
+    long = api.submit(**ENDLESS)
+    for short in [api.submit(max_iterations=1) for _ in range(4)]:
+        api.wait_until(short, status="succeeded")
+    assert api.job(long)["status"] == "running"

@@ -19,3 +19,11 @@ def test_another_sites_page_cannot_upload(api, origin):
     response = api.post("/datasets", content=plant_csv(), headers={"Origin": origin})
     assert "another site" in refusal(response, 403)
     assert api.items("/datasets") == before
+
+
+def test_another_site_may_link_to_the_page_but_not_load_or_frame_an_answer(api):
+    foreign = {"Sec-Fetch-Site": "cross-site"}
+    assert "another site" in refusal(api.get("/models", headers=foreign), 403)
+    for url in (f"{api.root}/docs", "/models", "/nothing"):
+        assert "frame-ancestors 'none'" in api.get(url).headers["content-security-policy"]
+    assert api.get(f"{api.root}/docs", headers=foreign).status_code == 200

@@ -115,13 +115,16 @@ def test_the_commands_and_health_checks_work_together(tmp_path):
             stack.callback(process.kill)
             return process
 
+        [first_key] = re.findall(r"docker compose run .* api (softsense .*)", (ROOT / "Makefile").read_text())
+        key = run(*first_key.split(), **inside("api")).stdout.strip()
         server, worker = up("api"), up("worker")
-        api = stack.enter_context(Api(f"http://127.0.0.1:{ports['8000']}"))
+        api = stack.enter_context(Api(f"http://127.0.0.1:{ports['8000']}", key))
         server.wait_until(api.is_ready, "the API being ready")
         assert api.predict(api.train(), api.rows(limit=1))[0]["status"] == "good"
         assert "SOFTSENSE_ALLOWED_HOSTS" in refusal(
             api.get("/models", headers={"Host": "other.example"}), 403
         )
+        assert refusal(api.get("/models", headers={"Authorization": ""}), 401)
         assert [name for name in services if not healthy(name)] == []
         assert [*(tmp_path / "api").iterdir(), *(tmp_path / "worker").iterdir()] == []
 

@@ -36,11 +36,13 @@ def refusal(response, status=422):
 class Api(httpx.Client):
     """`get`, `post` and `delete` give the raw response. The other methods expect success and give JSON."""
 
-    def __init__(self, url):
+    def __init__(self, url, key=None):
         # A new connection each time, since a kept one may belong to a server that has been killed.
         limits = httpx.Limits(max_keepalive_connections=0)
         super().__init__(base_url=f"{url}/api/v1", timeout=DEADLINE_SECONDS, trust_env=False, limits=limits)
         self.root = url
+        if key:
+            self.headers["Authorization"] = f"Bearer {key}"
 
     def is_ready(self):
         try:
@@ -80,7 +82,12 @@ class Api(httpx.Client):
 
     def post_job(self, dataset=None, target="rvp", **fields):
         """The raw response, for tests of refusals. The method is the quickest, unless a test names one."""
-        request = {"dataset_id": (dataset or self.dataset)["id"], "target": target, "method": "marquardt", **fields}
+        request = {
+            "dataset_id": (dataset or self.dataset)["id"],
+            "target": target,
+            "method": "marquardt",
+            **fields,
+        }
         return self.post("/jobs", json=request)
 
     def submit(self, dataset=None, target="rvp", **fields):

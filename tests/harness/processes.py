@@ -14,7 +14,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-SOFTSENSE = Path(sys.executable).with_name("softsense")
+# `make wheel-test` points this at a command that was installed from the wheel.
+SOFTSENSE = Path(os.environ.get("SOFTSENSE_COMMAND") or Path(sys.executable).with_name("softsense"))
 # Only a failing test waits this long.
 DEADLINE_SECONDS = 60
 # Below the ports that the system gives to clients, one of which could take a server's while it restarts.

@@ -10,6 +10,7 @@ from celery import signals
 from celery.exceptions import SecurityWarning
 from threadpoolctl import threadpool_limits
 
+from softsense import logs
 from softsense.db import Database
 from softsense.queue import TRAIN_TASK, celery_app
 from softsense.settings import Settings
@@ -25,6 +26,9 @@ def main() -> None:
     if hasattr(os, "nice"):
         # A plant's request must not wait for a core that a job is using.
         os.nice(NICENESS)
+    # With a receiver for this signal, Celery leaves logging alone.
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    logs.configure(settings.log_level)
     threadpool_limits(settings.blas_threads)
     runner = Runner(Database(settings), timedelta(seconds=settings.lease_seconds))
     app = celery_app(settings)

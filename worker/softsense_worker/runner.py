@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from sqlalchemy.exc import OperationalError
 
+from softsense import logs
 from softsense.core.errors import Untrainable
 from softsense.core.fit import fit
 from softsense.core.training import Interrupted
@@ -31,16 +32,20 @@ class Runner:
         self._attempt = attempt = claim(self._db, job_id, self._lease)
         if attempt is None:
             return
+        token = logs.job_id.set(job_id)
+        log.info("job started", extra={"attempt": attempt.job.attempt})
         try:
             with _heartbeat(attempt):
                 plan = prepare(self._db, attempt.job.request).plan
                 model = models.new_row(attempt.job, plan, fit(plan, attempt.watch))
             attempt.succeed(model)
+            log.info("job trained", extra={"model_id": model["id"]})
         except Interrupted:
             log.info("Job %s was cancelled, or given to another worker", job_id)
         except OperationalError as error:
             log.warning("Lost the database; job %s will run again when its lease ends: %s", job_id, error)
         except (SoftsenseError, Untrainable) as error:
+            log.info("job failed", extra={"error": str(error)})
             attempt.fail(str(error))
         except MemoryError:
             attempt.fail("The worker ran out of memory. Use fewer rows, inputs or hidden units.")
@@ -49,6 +54,7 @@ class Runner:
             attempt.fail(f"Training failed with {type(error).__name__}; the worker's log has the details.")
         finally:
             self._attempt = None
+            logs.job_id.reset(token)
 
     def hand_back(self) -> None:
         if attempt := self._attempt:

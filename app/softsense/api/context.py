@@ -7,7 +7,7 @@ from fastapi import Depends, Query, Request
 
 from softsense.db import Database
 from softsense.queue import Queue
-from softsense.services import models
+from softsense.services import keys, models
 from softsense.services.fresh import Fresh
 from softsense.services.sensors import live
 from softsense.services.sensors.intake import Intake
@@ -21,6 +21,8 @@ class Context:
         self.queue = Queue(settings)
         self.models = Fresh(partial(models.load, db))
         self.sensors = Fresh(partial(live.load, db), live.Live.cut_off)
+        self.keys = Fresh(lambda _: keys.keyring(db))
+        self.uploads = 0
         self.intake = Intake(db)
 
 

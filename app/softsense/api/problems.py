@@ -9,15 +9,24 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
-from sqlalchemy.exc import OperationalError
-from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from softsense.errors import Conflict, Invalid, NotFound, SoftsenseError, TooLarge, Unavailable
+from softsense import errors
+from softsense.db import OUTAGES
+from softsense.errors import SoftsenseError
 
 MEDIA_TYPE = "application/problem+json"
-STATUS = {Invalid: 422, TooLarge: 413, NotFound: 404, Conflict: 409, Unavailable: 503}
+STATUS = {
+    errors.Unauthorised: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.Invalid: 422,
+    errors.TooMany: 429,
+    errors.Unavailable: 503,
+}
 MAX_FAULTS = 5
 
 log = logging.getLogger(__name__)
@@ -63,7 +72,7 @@ def explain(error: Exception) -> tuple[int, str]:
             return error.status_code, error.detail
         case ClientDisconnect():
             return 400, "The connection closed before the whole request arrived."
-        case OperationalError() | PoolTimeout():
+        case _ if isinstance(error, OUTAGES):
             log.warning("The database failed: %s", error)
             return 503, "The database does not answer or cannot write. Try again, or see the server's log."
     log.error("A request failed", exc_info=error)
@@ -82,13 +91,12 @@ def install(app: FastAPI) -> None:
     async def handle(request: Request, error: Exception) -> Response:
         return refusal(request.scope["path"], *explain(error), getattr(error, "headers", None))
 
-    expected = (
+    for kind in (
         SoftsenseError,
         RequestValidationError,
         HTTPException,
         ClientDisconnect,
-        OperationalError,
-        PoolTimeout,
-    )
-    for kind in (*expected, Exception):
+        *OUTAGES,
+        Exception,
+    ):
         app.add_exception_handler(kind, handle)

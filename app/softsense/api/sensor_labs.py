@@ -9,7 +9,7 @@ from pydantic import Field
 from softsense.api.bodies import JsonRoute
 from softsense.api.context import Caller, Service
 from softsense.api.sensors import changed
-from softsense.api.uploads import UPLOAD, receive_file
+from softsense.api.uploads import ONE_OF_FEW, UPLOAD, receive_file
 from softsense.services.sensors import actions, lab_files, labs
 from softsense.services.sensors.actions import BiasAction
 from softsense.services.sensors.lab_files import LabFileAnswer
@@ -33,7 +33,7 @@ def post_lab(service: Service, by: Caller, name: str, result: LabResult) -> LabA
     return answer
 
 
-@router.post("/{name}/lab-file", openapi_extra={"requestBody": UPLOAD})
+@router.post("/{name}/lab-file", dependencies=ONE_OF_FEW, openapi_extra={"requestBody": UPLOAD})
 async def upload_labs(
     service: Service, by: Caller, request: Request, name: str, options: Annotated[LabFileOptions, Query()]
 ) -> LabFileAnswer:

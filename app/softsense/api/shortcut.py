@@ -61,6 +61,7 @@ class Shortcut:
         if scope.get("method") == "POST":
             for match, endpoint in self._routes:
                 if found := match(scope["path"]):
+                    scope["endpoint"] = endpoint
                     try:
                         body = await json_bytes(scope, receive, self._context.settings.max_json_bytes)
                         response = await endpoint(Call(self._context, body, scope), *found.groups())

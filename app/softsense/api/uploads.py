@@ -1,6 +1,7 @@
 """Routes that read a file into a dataset."""
 
 import io
+from collections.abc import AsyncIterator
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -13,7 +14,7 @@ from starlette.exceptions import HTTPException
 from softsense.api import examples
 from softsense.api.bodies import JsonRoute, LimitedRequest, json_request
 from softsense.api.context import Service
-from softsense.errors import Invalid
+from softsense.errors import Invalid, TooMany
 from softsense.services import datasets
 from softsense.services.datasets import Dataset
 from softsense.tables import ReadOptions
@@ -42,7 +43,23 @@ async def _no_body(request: Request) -> None:
         raise Invalid("Options go in the query, not the body, such as ?day_first=true.")
 
 
-@router.post("", status_code=201, openapi_extra={"requestBody": UPLOAD})
+async def _take_turn(service: Service) -> AsyncIterator[None]:
+    if service.uploads >= (limit := service.settings.max_uploads):
+        raise TooMany(
+            f"{limit} files are being read, which is the limit (SOFTSENSE_MAX_UPLOADS). Try again soon."
+        )
+    service.uploads += 1
+    try:
+        yield
+    finally:
+        service.uploads -= 1
+
+
+ONE_OF_FEW = [Depends(_take_turn, scope="function")]
+"""For routes that hold a whole file in memory."""
+
+
+@router.post("", status_code=201, dependencies=ONE_OF_FEW, openapi_extra={"requestBody": UPLOAD})
 async def upload_dataset(
     service: Service, request: Request, options: Annotated[UploadOptions, Query()]
 ) -> Dataset:
@@ -54,7 +71,7 @@ async def upload_dataset(
     )
 
 
-@router.post("/{dataset_id}/reread", status_code=201)
+@router.post("/{dataset_id}/reread", status_code=201, dependencies=ONE_OF_FEW)
 def reread_dataset(
     service: Service,
     dataset_id: str,

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from softsense.cli import datasets, jobs, models, running, sensors, training
+from softsense.cli import backups, datasets, jobs, keys, models, running, sensors, training
 from softsense.cli.output import say
 from softsense.errors import SoftsenseError
 
@@ -20,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (running, training, datasets, jobs, models, sensors):
+for module in (running, training, datasets, jobs, models, sensors, keys, backups):
     app.add_typer(module.commands)
 
 

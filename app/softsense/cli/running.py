@@ -17,11 +17,17 @@ def serve(
     ] = None,
     workers: Annotated[int, typer.Option(min=0, help="Embedded workers, if no broker is set.")] = 2,
     demo: Annotated[bool, typer.Option("--demo", help="Run a live sensor on simulated FCC data.")] = False,
+    tls_cert: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="Serve HTTPS with this PEM file.")
+    ] = None,
+    tls_key: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="Its key, if kept apart.")
+    ] = None,
 ) -> None:
     """Run the API and the workbench. With no broker set, run the workers too."""
     from softsense.cli.server import run_server
 
-    run_server(host, port, data_dir, workers, demo)
+    run_server(host, port, data_dir, workers, demo, tls_cert, tls_key)
 
 
 @commands.command()

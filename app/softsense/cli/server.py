@@ -1,7 +1,9 @@
 """`softsense serve`: the API, and with no broker set, its workers."""
 
 import gc
-import os
+import ipaddress
+import logging
+import ssl
 import threading
 import time
 from contextlib import ExitStack
@@ -14,28 +16,58 @@ from softsense.api import create_app
 from softsense.api.context import Context
 from softsense.cli.demo import run_demo
 from softsense.cli.startup import read_settings, start
+from softsense.errors import Invalid
 from softsense.queue import embedded_broker
+from softsense.services import keys
 from softsense.supervisor import supervise
 
-LOOPBACK = ("127.", "localhost", "::1")
 SHUTDOWN_SECONDS = 3
+# Longer than the usual minute between readings, so that a plant's client keeps its connection.
+KEEP_ALIVE_SECONDS = 75
+
+log = logging.getLogger(__name__)
 
 
-def run_server(host: str, port: int, data_dir: Path | None, workers: int, demo: bool) -> None:
-    if data_dir:
-        # Through the environment, which the workers inherit.
-        os.environ["SOFTSENSE_DATA_DIR"] = str(data_dir)
-    settings = read_settings()
-    db = start(settings)
+def run_server(
+    host: str, port: int, data_dir: Path | None, workers: int, demo: bool, cert: Path | None, key: Path | None
+) -> None:
+    settings = read_settings(data_dir)
+    db, loopback = start(settings), _is_loopback(host)
+    if not (loopback or keys.keyring(db).closed):
+        raise Invalid(
+            f"Without a key, whoever reaches {host or 'this machine'} could read and delete everything. "
+            f"Create one first, with the same settings and --data-dir: {keys.HOW_TO_CREATE}"
+        )
+    if key and not cert:
+        raise Invalid("--tls-key needs --tls-cert.")
+    if not (loopback or cert):
+        log.warning("Keys will cross the network in clear text. Use --tls-cert, or a proxy that adds TLS.")
     threadpool_limits(1)
-    app = create_app(Context(settings, db), loopback=host.startswith(LOOPBACK))
-    config = uvicorn.Config(app, host, port, log_level="warning", timeout_graceful_shutdown=SHUTDOWN_SECONDS)
+    config = uvicorn.Config(
+        create_app(Context(settings, db), loopback=loopback),
+        host,
+        port,
+        ssl_certfile=cert,
+        ssl_keyfile=key,
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+    )
+    try:
+        config.load()
+    except ssl.SSLError as error:
+        raise Invalid(
+            f"--tls-cert and --tls-key must be a certificate and its key, as PEM: {error}"
+        ) from None
     server = uvicorn.Server(config)
 
     def greet() -> None:
         while not server.started:
             time.sleep(0.02)
-        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        url = f"http{'s' if cert else ''}://{f'[{host}]' if ':' in host else host}:{port}"
         print(f"Softsense is at {url}, with its API docs at {url}/docs. Ctrl-C stops it.", flush=True)
         if demo:
             run_demo(url, settings.data_dir)
@@ -48,3 +80,10 @@ def run_server(host: str, port: int, data_dir: Path | None, workers: int, demo: 
         # Otherwise each full collection walks through every imported module, and holds up requests meanwhile.
         gc.freeze()
         server.run()
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

@@ -1,20 +1,25 @@
 """What the long-running commands do first, with each failure put in a line."""
 
-import logging
+import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from pydantic import ValidationError
 from sqlalchemy.exc import DatabaseError
 
+from softsense import logs
 from softsense.db import Database, upgrade
 from softsense.errors import Invalid, Unavailable
 from softsense.settings import Settings
 
 
-def read_settings() -> Settings:
+def read_settings(data_dir: Path | None = None) -> Settings:
+    if data_dir:
+        # Through the environment, which the workers inherit.
+        os.environ["SOFTSENSE_DATA_DIR"] = str(data_dir)
     try:
         return Settings()
     except ValidationError as error:
@@ -32,10 +37,14 @@ def opening(settings: Settings) -> Iterator[Database]:
 
 
 def start(settings: Settings) -> Database:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logs.configure(settings.log_level)
     for stop in (signal.SIGINT, signal.SIGTERM):
         # uvicorn raises the signal again once it has stopped. An exception lets the workers be stopped too.
         signal.signal(stop, lambda *_: sys.exit(0))
+    return migrated(settings)
+
+
+def migrated(settings: Settings) -> Database:
     with opening(settings) as db:
         upgrade(db)
     return db

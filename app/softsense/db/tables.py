@@ -165,3 +165,17 @@ retrainings = Table(
     # Set until the job has ended and its model has become the challenger.
     Column("sensor_id", Words, ForeignKey("sensors.id", ondelete="SET NULL"), index=True),
 )
+
+# A revoked key stays, so that the service stays closed.
+keys = Table(
+    "keys",
+    metadata,
+    Column("digest", Words, primary_key=True),
+    Column("name", Words, nullable=False),
+    # The name again until it is revoked, after which a new key may have it.
+    Column("active_name", Words, unique=True),
+    Column("role", Words, nullable=False),
+    Column("sensors", Document, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("revoked_at", UtcTime),
+)

@@ -44,7 +44,9 @@ class Comparison(ComparisonSummary):
 def create(db: Database, queue: Queue, request: ComparisonRequest) -> Comparison:
     prepared = [(job, prepare(db, job).notes) for job in request.jobs()]
     with db.write() as connection:
-        summary = ComparisonSummary(id=new_id(), job_ids=[jobs.add(connection, *job).id for job in prepared])
+        summary = ComparisonSummary(
+            id=new_id(), job_ids=[jobs.add(connection, queue, *job).id for job in prepared]
+        )
         connection.execute(insert(comparisons), summary.model_dump())
     queue.publish(*summary.job_ids)
     return get(db, summary.id)

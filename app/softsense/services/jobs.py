@@ -1,15 +1,16 @@
 """Training jobs as users see them. The job's row is the truth; a message only wakes a worker."""
 
+import logging
 from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, RowMapping, insert, select, update
+from sqlalchemy import Connection, RowMapping, func, insert, select, update
 
 from softsense.core.solvers.base import Stop
 from softsense.db import Database, now
 from softsense.db.tables import jobs
-from softsense.errors import Conflict
+from softsense.errors import Conflict, TooMany
 from softsense.queue import Queue
 from softsense.services import datasets
 from softsense.services.job_request import JobRequest
@@ -20,6 +21,8 @@ from softsense.tables import Note
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ACTIVE = ("queued", "running")
 REPUBLISH_AFTER = timedelta(seconds=2)
+
+log = logging.getLogger(__name__)
 
 
 class Job(BaseModel):
@@ -43,13 +46,18 @@ class Job(BaseModel):
 def create(db: Database, queue: Queue, request: JobRequest) -> Job:
     notes = prepare(db, request).notes
     with db.write() as connection:
-        job = add(connection, request, notes)
+        job = add(connection, queue, request, notes)
     queue.publish(job.id)
     return job
 
 
-def add(connection: Connection, request: JobRequest, notes: list[Note]) -> Job:
+def add(connection: Connection, queue: Queue, request: JobRequest, notes: list[Note]) -> Job:
     """Store a prepared job. Publish its id once the transaction has committed."""
+    if connection.execute(select(func.count()).where(jobs.c.status == "queued")).scalar_one() >= queue.limit:
+        raise TooMany(
+            f"{queue.limit} jobs are waiting, which is the limit (SOFTSENSE_MAX_QUEUED_JOBS). "
+            "Wait, cancel some, or add workers."
+        )
     for dataset_id in sorted(filter(None, [request.dataset_id, request.lab_dataset_id])):
         datasets.hold(connection, dataset_id)
     job_id, moment = new_id(), now(connection)
@@ -67,6 +75,7 @@ def add(connection: Connection, request: JobRequest, notes: list[Note]) -> Job:
         "due_at": moment + REPUBLISH_AFTER,
     }
     connection.execute(insert(jobs), row)
+    log.info("job queued", extra={"job_id": job_id, "method": request.method})
     return load(connection, job_id)
 
 
@@ -81,6 +90,13 @@ def load(connection: Connection, job_id: str) -> Job:
 
 def list_all(db: Database, cursor: str | None, limit: int) -> Page[Job]:
     return page(db, jobs, select(jobs), _view, cursor, limit)
+
+
+def census(db: Database) -> tuple[dict[str, int], datetime | None]:
+    """How many jobs are in each state, and when the oldest queued one was posted."""
+    with db.read() as connection:
+        counts = dict(connection.execute(select(jobs.c.status, func.count()).group_by(jobs.c.status)).all())
+        return counts, connection.scalar(select(func.min(jobs.c.created_at)).where(jobs.c.status == "queued"))
 
 
 def cancel(db: Database, job_id: str) -> Job:

@@ -28,7 +28,7 @@ def retrain(db: Database, queue: Queue, name: str, by: str | None) -> Job:
         notes = prepare(db, request).notes
         with state.editing(db, name) as (connection, sensor):
             _check_idle(connection, sensor)
-            job = jobs.add(connection, request, notes)
+            job = jobs.add(connection, queue, request, notes)
             row = {"job_id": job.id, "origin_id": origin.id, "sensor_id": sensor.id}
             connection.execute(retrainings.insert(), row)
             changes.log(connection, sensor, by, "retrain", job_id=job.id)

@@ -1,0 +1,1 @@
+"""Who may ask what. It is decided before a request is routed or its body is read."""
