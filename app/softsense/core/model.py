@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,8 @@ from softsense.core.status import Columns, Prediction, Reason
 from softsense.core.tag import Ranges, Tag
 
 MAX_BLAMED = 3
+# A past value that is out of range is doubted while it moves the estimate by this share of the interval.
+SPIKE_SHARE = 1 / 8
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Model:
             predictions.append(
                 {"value": value, "lower": lower, "upper": upper, "status": "good", "reasons": []}
             )
-        for row, reasons in self._reasons(values, features, short, strange).items():
+        for row, reasons in self._reasons(values, history, features, short, strange).items():
             for reason in reasons:
                 status.attach(predictions[row], reason)
         return predictions
@@ -53,18 +55,27 @@ class Model:
         *numbers, novelty = self.estimator.estimate(features)
         rows = np.flatnonzero(~self._is_usual(novelty, numbers[2]))
         strange = zip(rows.tolist(), numbers[2][rows].tolist(), strict=True)
-        return Columns(np.array(numbers), self._reasons(values, features, short, strange))
+        return Columns(np.array(numbers), self._reasons(values, history, features, short, strange))
 
     def _is_usual(self, novelty: Any, upper: Any) -> Any:
         return (novelty <= self.estimator.novelty.limit) & (abs(upper) < math.inf)
 
     def _reasons(
-        self, values: Matrix, features: Matrix, short: Mask, strange: Iterable[tuple[int, float]]
+        self,
+        values: Matrix,
+        history: History | None,
+        features: Matrix,
+        short: Mask,
+        strange: Iterable[tuple[int, float]],
     ) -> dict[int, list[Reason]]:
         """By row. `strange` has the rows that are not usual, each with the top of its interval."""
         found: dict[int, list[Reason]] = {}
         for row, reason in self._doubts(values, features, short):
             found.setdefault(row, []).append(reason)
+        for row, tag in self._past_spikes(values, history, features) if history else ():
+            reasons = found.setdefault(row, [])
+            if all(reason["tag"] != tag for reason in reasons):
+                reasons.append(status.past_spike(tag))
         for row, upper in strange:
             reasons = found.setdefault(row, [])
             if not math.isfinite(upper) and status.of(reasons) != "bad":
@@ -72,6 +83,27 @@ class Model:
             elif not reasons:
                 reasons += map(status.unusual_combination, self._most_unusual(features[:, row : row + 1]))
         return found
+
+    def _past_spikes(self, values: Matrix, history: History, features: Matrix) -> Iterator[tuple[int, str]]:
+        """A lag spreads a spike so thinly that the features stay in range, while the estimate is far off."""
+        calmed, ranges = {}, self._input_ranges
+        for tag, low, high in zip(self.features.tags, ranges.low.flat, ranges.high.flat, strict=True):
+            past = history.series[tag].values
+            if np.fmin.reduce(past, initial=low) < low or np.fmax.reduce(past, initial=high) > high:
+                calm = np.where(np.isinf(past), past, past.clip(low, high))
+                calmed[tag] = replace(history.series[tag], values=calm)
+        if not calmed:
+            return
+        without, _ = self.features.matrix(values, replace(history, series={**history.series, **calmed}))
+        found, other = self.estimator.estimate(features), self.estimator.estimate(without)
+        with np.errstate(all="ignore"):
+            moved = np.abs(found.values - other.values) > SPIKE_SHARE * (other.upper - other.lower)
+        for row in np.flatnonzero(moved).tolist():
+            changed = compress(
+                self.features.features, ~np.isclose(features[:, row], without[:, row], 1e-12, 0)
+            )
+            tags = (tag for feature in changed for tag in self.features.tags_of(feature.source))
+            yield from ((row, tag) for tag in dict.fromkeys(tags) if tag in calmed)
 
     def _most_unusual(self, row: Matrix) -> list[str]:
         blame = self.estimator.novelty.blame(self.estimator.standardise(row)[:, 0])

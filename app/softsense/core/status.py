@@ -104,6 +104,14 @@ def out_of_range(tag: Tag, value: float) -> Reason:
     )
 
 
+def past_spike(tag: str) -> Reason:
+    return reason(
+        "out_of_range",
+        tag,
+        f"{tag} was out of range within the model's delays, and that still moves the estimate.",
+    )
+
+
 def unit_down(condition: Formula) -> Reason:
     return reason("unit_down", condition.tags[0], f"The model holds only while {condition.text}.")
 

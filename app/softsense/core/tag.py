@@ -42,11 +42,11 @@ class Ranges:
     def __init__(self, tags: Sequence[Tag]) -> None:
         self._tags = tags
         low, high = np.array([[[tag.low] for tag in tags], [[tag.high] for tag in tags]])
-        self._low, self._high = low - RANGE_MARGIN * (high - low), high + RANGE_MARGIN * (high - low)
+        self.low, self.high = low - RANGE_MARGIN * (high - low), high + RANGE_MARGIN * (high - low)
 
     def outside(self, values: Matrix) -> Iterator[tuple[int, Tag, float]]:
         """The row, tag and value of each of values (tags, rows) that is missing or beyond its trusted range."""
-        inside = (values >= self._low) & (values <= self._high)
+        inside = (values >= self.low) & (values <= self.high)
         if np.count_nonzero(inside) < inside.size:
             for row, place in np.argwhere(~inside.T).tolist():
                 yield row, self._tags[place], float(values[place, row])

@@ -8,10 +8,10 @@ from typing import get_args
 import numpy as np
 from onnx import TensorProto, helper
 
-from softsense.core.model import Model
+from softsense.core.model import SPIKE_SHARE, Model
 from softsense.core.series import SECOND
 from softsense.core.status import Status
-from softsense.core.tag import RANGE_MARGIN, Tag
+from softsense.core.tag import Ranges, Tag
 from softsense.onnx_export.estimator import estimate
 from softsense.onnx_export.features import compute, evaluate, newest
 from softsense.onnx_export.graph import Graph, Value
@@ -68,6 +68,13 @@ def _predict(model: Model, tags: Value) -> None:
         usable &= evaluate(condition.tree, present, places)
     trusted = _inside(present, model.inputs) & _inside(features, model.seen)
     trusted = trusted & (novelty <= model.estimator.novelty.limit) & np.bool_(not model.untrained)
+    if model.features.depth > 1:
+        ranges = Ranges(model.inputs)
+        low, high = ranges.low[:, 0], ranges.high[:, 0]
+        calm = tags.finite().where((tags <= low).where(low, (tags >= high).where(high, tags)), tags)
+        other, _ = estimate(model.estimator, compute(model.features, calm, places))
+        shift = (numbers.take([0], -1) - other.take([0], -1)).op("Abs")
+        trusted &= shift.op("Greater", (other.take([2], -1) - other.take([1], -1)) * SPIKE_SHARE).op("Not")
 
     good, uncertain, bad = np.arange(len(STATUSES), dtype=np.int64)
     outputs = usable.where(numbers, np.nan)
@@ -77,7 +84,6 @@ def _predict(model: Model, tags: Value) -> None:
 
 
 def _inside(values: Value, tags: Sequence[Tag]) -> Value:
-    low, high = np.array([(tag.low, tag.high) for tag in tags]).T
-    margin = RANGE_MARGIN * (high - low)
-    inside: Value = (values >= low - margin) & (values <= high + margin)
+    ranges = Ranges(tags)
+    inside: Value = (values >= ranges.low[:, 0]) & (values <= ranges.high[:, 0])
     return inside.all()

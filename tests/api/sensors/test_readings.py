@@ -95,7 +95,9 @@ def test_an_old_or_a_future_reading_is_never_offered_as_current(api):
     sensor = Sensor(api, api.model)
     assert sensor.get()["latest"] is None
     sensor.read([ROW] * 3, minutes(3, datetime.now(UTC) - timedelta(minutes=30)))
-    assert codes(sensor.read([ROW], [ago(hours=-8)])[0]) == {"future_time"}
+    wrong_zone = {"rows": [ROW], "times": [ago(hours=-1)]}
+    assert "future" in refusal(api.post(f"{sensor.path}/readings", json=wrong_zone))
+    assert codes(sensor.read([ROW], [ago(minutes=-10)])[0]) == {"future_time"}
     latest = sensor.get()["latest"]
     assert (latest["status"], latest["value"], latest["raw"], codes(latest)) == ("bad", None, None, {"stale"})
     [now] = sensor.read([ROW])
@@ -165,3 +167,14 @@ def test_retention_spares_what_a_rollback_needs(api):
     sensor.deploy(plain, same_quality=True, retention_days=1)
     wait_for(lambda: not sensor.history(end=times[10])["count"], "the pruning")
     assert sensor.post("rollback")["bias"] == pytest.approx(0.5)
+
+
+def test_a_past_spike_is_doubted_without_stored_readings_too(api):
+    model, rows = delayed_model(api), live_rows(500)
+    tag = max(model["inputs"], key=lambda tag: tag["importance"])["name"]
+    rows[300][tag] = 0
+    clean, spiked = api.predict(model, live_rows(500)), api.predict(model, rows)
+    shifts = [(abs(p["value"] - c["value"]), p) for p, c in zip(spiked[301:], clean[301:], strict=True)]
+    assert max(shift for shift, _ in shifts) > 3
+    assert all(shift < (p["upper"] - p["lower"]) / 4 for shift, p in shifts if p["status"] == "good")
+    assert spiked[-1] == clean[-1]

@@ -5,26 +5,22 @@ Each is a pure function of the readings within `reach` before it, the `rows` bef
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 
 from softsense.core import status
 from softsense.core.arrays import Matrix, Rows, Vector
-from softsense.core.features import History, Mask
+from softsense.core.features import History
 from softsense.core.model import Model
 from softsense.core.sensor.upkeep import MIN_FLAT_ROWS, Upkeep
 from softsense.core.series import HOLD_SAMPLES, HOUR, MINUTE, Ticks
 from softsense.core.status import Prediction
-from softsense.core.tag import RANGE_MARGIN
 
 MIN_PATIENCE, MAX_HOLD = 5 * MINUTE, 15 * MINUTE
 # A reading is stale after this many of the usual intervals between readings.
 STALE_INTERVALS = 2.5
 # Coarse training rows cannot show how long a tag stands still, so each counts for this much at most.
 MAX_FLAT_STEP, MIN_FLAT, MAX_FLAT = 6 * MINUTE, 10 * MINUTE, 2 * HOUR
-# A past reading that is out of range is doubted while it moves the estimate by this share of its interval.
-SPIKE_SHARE = 1 / 8
 # A tag that ends a flat run by moving this share of its training range had been stuck.
 THAW_JUMP = 0.05
 
@@ -81,32 +77,8 @@ class Reader:
 
     def _from(self, clock: Ticks, values: Matrix, rows: Rows, moments: Ticks) -> list[Prediction]:
         features = self.model.features
-        if features.depth == 1:
-            return self.model.predict(values[:, rows])
-
-        def run(readings: Matrix) -> list[Prediction]:
-            return self.model.predict(readings[:, rows], History(moments, features.series(readings, clock)))
-
-        predictions, (low, high) = run(values), self._trusted
-        outside = (values < low) | (values > high)
-        if outside.any():
-            # A filter spreads a spike so thinly that the features stay in range, while the estimate is far off.
-            firsts = self._firsts(clock, rows, moments)
-            for served, calm, first, row in zip(
-                predictions, run(values.clip(low, high)), firsts, rows, strict=True
-            ):
-                if _differs(served, calm):
-                    self._blame(served, outside[:, first : row + 1])
-        return predictions
-
-    def _blame(self, prediction: Prediction, outside: Mask) -> None:
-        blamed = {reason["tag"] for reason in prediction["reasons"] if reason["code"] == "out_of_range"}
-        for tag in compress(self.model.features.tags, map(np.any, outside)):
-            if tag not in blamed:
-                message = (
-                    f"{tag} was out of range within the model's delays, and that still moves the estimate."
-                )
-                status.attach(prediction, status.reason("out_of_range", tag, message))
+        history = History(moments, features.series(values, clock)) if features.depth > 1 else None
+        return self.model.predict(values[:, rows], history)
 
     def _firsts(self, clock: Ticks, rows: Rows, moments: Ticks) -> Rows:
         """For each row, the oldest reading that the model looks at."""
@@ -199,11 +171,6 @@ class Reader:
                 status.attach(predictions[place], status.frozen(seen.name, float(levels[ends[place]])))
 
     @cached_property
-    def _trusted(self) -> tuple[Matrix, Matrix]:
-        low, high = np.array([(tag.low, tag.high) for tag in self.model.inputs]).T[..., None]
-        return low - RANGE_MARGIN * (high - low), high + RANGE_MARGIN * (high - low)
-
-    @cached_property
     def _step(self) -> int:
         """The model's sample time, or 0 if it knows none."""
         return self.model.features.step * self.model.features.timed
@@ -236,10 +203,3 @@ def _last_frozen(times: Ticks, values: Vector, rows: Rows, floors: Rows, count: 
         firsts = np.minimum(np.maximum(starts[ends], floors), ends)
         found.append(np.where(stood(firsts, ends) >= least, ends, -1))
     return found
-
-
-def _differs(served: Prediction, calm: Prediction) -> bool:
-    value, other, lower, upper = served["value"], calm["value"], calm["lower"], calm["upper"]
-    if value is None or other is None or lower is None or upper is None:
-        return False
-    return abs(value - other) > SPIKE_SHARE * (upper - lower)

@@ -9,13 +9,17 @@ from queue import SimpleQueue
 from cachetools import LRUCache
 from sqlalchemy.exc import OperationalError
 
+from softsense.core.series import MINUTE
 from softsense.db import Database
+from softsense.errors import Invalid
 from softsense.services.predictions import Row
 from softsense.services.sensors import readings
 from softsense.services.sensors.readings import Delivery, Receipt, Tails
+from softsense.services.times import moment, now_ticks
 
 # A transaction takes no more requests once it has this many rows, and a longer request goes in by parts.
 BATCH_ROWS = 500
+MAX_AHEAD = 15 * MINUTE
 TAIL_BYTES = 256_000_000
 
 Waiting = tuple[Delivery, Future[Receipt]]
@@ -24,6 +28,11 @@ Waiting = tuple[Delivery, Future[Receipt]]
 def parts(name: str, rows: Sequence[Row], times: Sequence[int]) -> Iterator[Delivery]:
     """Oldest first, so that each part finds its past stored. There is one even for no rows."""
     order = sorted(range(len(rows)), key=times.__getitem__)
+    if rows and times[order[-1]] > now_ticks() + MAX_AHEAD:
+        # Stored, it would lie in wait among the true readings of that time.
+        raise Invalid(
+            f"The time {moment(times[order[-1]]).isoformat()} is in the future. Check the clock and the time zone."
+        )
     for start in range(0, len(rows) or 1, BATCH_ROWS):
         part = order[start : start + BATCH_ROWS]
         yield Delivery(name, [rows[row] for row in part], [times[row] for row in part])
