@@ -70,6 +70,23 @@ def test_every_digit_gap_and_time_of_a_frame_arrives(client, kind):
     }
 
 
+@pytest.mark.parametrize("zone", [None, OSLO])
+def test_a_frame_of_numbers_is_read_the_same_with_or_without_text_beside_it(client, zone):
+    rng = np.random.default_rng(1)
+    values = rng.normal(size=(40, 4)) * 10.0 ** rng.integers(-12, 12, size=(40, 4))
+    values[:, 1] = rng.integers(1000, 9999, 40) / 1000
+    values[rng.random(values.shape) < 0.2] = values[0] = values[-1] = np.nan
+    values[5, 0] = np.inf
+    times = pd.date_range("2025-06-01", periods=40, freq="61500ms", tz=zone)
+    frame = pd.DataFrame(values, times, columns=[0, 1.5, 'a,"b";c', "温度"])
+    plain, mixed = client.datasets.upload(frame), client.datasets.upload(frame.assign(text="1,25"))
+    assert (plain.file_name, mixed.file_name) == ("frame.csv", "frame.parquet")
+    plain, mixed = client.datasets.rows(plain), client.datasets.rows(mixed)
+    assert [row.pop("text") for row in mixed.rows] == [1.25] * 40
+    assert plain == mixed
+    np.testing.assert_array_equal(pd.DataFrame(plain.rows), np.where(np.isinf(values), np.nan, values))
+
+
 def test_a_naive_time_is_read_in_the_zone_that_is_asked_for(client):
     dataset = client.datasets.upload(plant(), timezone="Asia/Tokyo", name="a & b?")
     assert dataset.time.start == plant().index[0].tz_localize("Asia/Tokyo")

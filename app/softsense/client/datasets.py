@@ -39,7 +39,7 @@ class Datasets(Resource):
                 report(f"Uploading {file.name}", 0.9 * sent)
 
             def post() -> Dataset:
-                query = {"name": name, **reading}
+                query = {"name": name, **file.reading, **reading}
                 return self._server.call(Dataset, "POST", "/datasets", query=query, files={"file": file})
 
             file.on_read = on_read

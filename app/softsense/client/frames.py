@@ -6,20 +6,33 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from softsense.errors import Invalid
 
+PLAIN_CSV = {"encoding": "utf-8", "separator": ",", "header_row": 1, "data_row": 2, "decimal": "."}
 
-def as_parquet(frame: Any) -> io.BytesIO:
-    """Parquet keeps every digit and each time's zone, and leaves the reader nothing to guess."""
-    file = io.BytesIO()
-    as_polars(frame).cast({pl.Boolean: pl.Float64}).write_parquet(file, compression="lz4", statistics=False)
-    return file
+
+def as_file(frame: Any) -> tuple[str, io.BytesIO, dict[str, Any]]:
+    """A name, the bytes, and the options to read them with. Every digit and each time's instant is kept.
+
+    Numbers and times go as CSV, since the server starts a process for each Parquet file. Text goes as Parquet,
+    which keeps it apart from the numbers: a column of `1,5` has a decimal mark of its own.
+    """
+    table, file = as_polars(frame), io.BytesIO()
+    if not (table.height and all(kind in (pl.Float64, pl.Datetime) for kind in table.dtypes)):
+        table.write_parquet(file, compression="lz4", statistics=False)
+        return "frame.parquet", file, {}
+    table.with_columns(
+        cs.float().fill_nan(None),
+        cs.datetime(time_zone="*").dt.convert_time_zone("UTC").dt.to_string("%FT%T%.fZ"),
+    ).write_csv(file, datetime_format="%FT%T%.f")
+    return "frame.csv", file, PLAIN_CSV
 
 
 def as_rows(frame: Any, times: Any) -> tuple[list[dict[str, Any]], Any]:
     """`times` may name a column. Without it, a frame's one column or index of times is taken."""
-    table = as_polars(frame).cast({pl.Boolean: pl.Float64})
+    table = as_polars(frame)
     if times is None:
         clocks = [name for name, kind in table.schema.items() if kind in (pl.Datetime, pl.Date)]
         if len(clocks) > 1:
@@ -33,9 +46,9 @@ def as_rows(frame: Any, times: Any) -> tuple[list[dict[str, Any]], Any]:
 
 
 def as_polars(frame: Any) -> pl.DataFrame:
-    """A pandas index of times becomes the first column. Any other index is dropped."""
+    """With numbers as doubles. A pandas index of times becomes the first column, and any other is dropped."""
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
-        return frame.lazy().collect()
+        return frame.lazy().cast({cs.numeric() | cs.boolean(): pl.Float64}).collect()
     if not (hasattr(frame, "iloc") and frame.ndim == 2):
         raise Invalid(f"Give a path, or a pandas or polars frame, not a {type(frame).__name__}.")
     # `pl.from_pandas` needs pyarrow for text and for times with a zone.

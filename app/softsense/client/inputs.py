@@ -30,8 +30,8 @@ Times = Iterable[Any] | str | None
 class Upload(io.RawIOBase):
     """A file that is sent piece by piece. `on_read` hears the share sent so far, and may raise to stop it."""
 
-    def __init__(self, name: str, file: IO[bytes]) -> None:
-        self.name, self._file = name, file
+    def __init__(self, name: str, file: IO[bytes], reading: Mapping[str, Any]) -> None:
+        self.name, self._file, self.reading = name, file, reading
         self._size = file.seek(0, os.SEEK_END)
         self.on_read: Callable[[float], None] = lambda _: None
 
@@ -49,11 +49,11 @@ def opened(data: Data) -> Iterator[Upload]:
         with (path := Path(data)).open("rb") as file:
             # A request states its length first, which a pipe cannot tell.
             whole = file if file.seekable() else io.BytesIO(file.read())
-            yield Upload(path.name.encode(errors="replace").decode(), whole)
+            yield Upload(path.name.encode(errors="replace").decode(), whole, {})
     else:
         from softsense.client import frames
 
-        yield Upload("frame.parquet", frames.as_parquet(data))
+        yield Upload(*frames.as_file(data))
 
 
 def rows_and_times(rows: Rows, times: Times) -> tuple[list[Row], list[Any] | None]:

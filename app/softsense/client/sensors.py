@@ -104,7 +104,7 @@ class Sensors(Resource):
     ) -> LabFileAnswer:
         """Enter every result in a file or frame. `column` defaults to the model's target."""
         with opened(data) as file:
-            path, query = _path(name, "/lab-file"), {"column": column, **reading}
+            path, query = _path(name, "/lab-file"), {"column": column, **file.reading, **reading}
             return self._server.call(LabFileAnswer, "POST", path, query=query, files={"file": file})
 
     def retract_lab(self, name: str, sample_id: str) -> None:
