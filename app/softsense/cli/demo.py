@@ -20,6 +20,8 @@ SENSOR = "simulated-rvp"
 METHODS = ("marquardt", "gdr", "taguchi")
 # The paper's network and test rows.
 PAPER: Training = {"hidden": [10], "test_rows": 76}
+# A lab this soon after the first reading would find the model without its past.
+WARM_UP = timedelta(hours=6)
 
 
 def run_demo(url: str, folder: Path) -> None:
@@ -44,14 +46,15 @@ def run_demo(url: str, folder: Path) -> None:
 def catch_up(client: Client, unit: Unit, sensor: SensorDetail, now: datetime) -> None:
     """Send what the sensor has not had: a reading for each minute, and each lab once it is reported."""
     now, live = now.replace(second=0, microsecond=0), sensor.created_at
-    first = now - timedelta(days=RECENT_DAYS)
+    first = oldest = now - timedelta(days=RECENT_DAYS)
     if sensor.latest:
         # Its last minute again, in case a lab was due then and the run ended first.
         first = max(first, sensor.latest.time.replace(second=0, microsecond=0))
     unsent: list[datetime] = []
     for minute in (first + step * MINUTE for step in range((now - first) // MINUTE + 1)):
         unsent.append(minute)
-        result = unit.lab(live, sampled := minute - LAB_DELAY)
+        sampled = minute - LAB_DELAY
+        result = unit.lab(live, sampled) if sampled >= oldest + WARM_UP else None
         if result is not None or minute == now:
             client.sensors.post_readings(SENSOR, [unit.reading(live, each) for each in unsent], unsent)
             unsent = []
@@ -118,4 +121,4 @@ def _introduce(client: Client) -> None:
     line()
     line(f"Watch it at {client.url}/ or ask from another terminal:")
     line()
-    line(f"curl {client.url}/api/v1/sensors/{SENSOR}")
+    print(f"curl {client.url}/api/v1/sensors/{SENSOR}", flush=True)

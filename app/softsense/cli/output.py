@@ -2,11 +2,13 @@
 
 import codecs
 import json
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import TextIO, TypeVar
 
 from softsense.text import printable
 
@@ -17,16 +19,26 @@ STYLES = {
     **dict.fromkeys(["weak", "uncertain", "watch", "cancelled"], "yellow"),
     **dict.fromkeys(["not_usable", "bad", "retrain", "failed"], "red"),
 }
-# A narrow terminal folds neither short cells nor ids, which are copied into other commands.
+# A narrow terminal never folds an id, which is copied into other commands, and spares short cells if it can.
 SHORT, IDS = 10, ("Id", "Model")
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    print(_wrapped(message, sys.stderr), file=sys.stderr, flush=True)
 
 
-def line(text: str = "") -> None:
-    print(printable(text), flush=True)
+def line(text: str = "", indent: int = 0) -> None:
+    print(_wrapped(text, sys.stdout, indent), flush=True)
+
+
+def _wrapped(text: str, stream: TextIO, indent: int = 0) -> str:
+    """A terminal would break it in the middle of a word."""
+    if not stream.isatty():
+        return printable(text)
+    width = shutil.get_terminal_size().columns
+    return textwrap.fill(
+        printable(text), width, subsequent_indent=" " * indent, break_long_words=False, break_on_hyphens=False
+    )
 
 
 def as_json(result: object) -> None:
@@ -57,23 +69,34 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         print("\n".join("\t".join(map(cell, row)) for row in (header, *rows)), flush=True)
         return
     from rich import box
+    from rich.cells import cell_len
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for place, heading in enumerate(header):
-        numbers = any(isinstance(row[place], int | float) for row in rows)
-        short = " " not in heading and all(len(cell(row[place])) <= SHORT for row in rows)
+    console, texts = Console(), [list(map(cell, row)) for row in rows]
+    # A heading may break between its words.
+    widths = [
+        max(map(cell_len, [*heading.split(), *(row[place] for row in texts)]))
+        for place, heading in enumerate(header)
+    ]
+    roomy = sum(widths) + 2 * (len(header) - 1) <= console.width
+    spare = (
+        sum(max(width, len(heading)) + 2 for width, heading in zip(widths, header, strict=True))
+        <= console.width
+    )
+    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, int(roomy), 0, 0), pad_edge=False)
+    for place, (heading, width) in enumerate(zip(header, widths, strict=True)):
         drawn.add_column(
             Text(heading),
-            justify="right" if numbers else "left",
+            justify="right" if any(isinstance(row[place], int | float) for row in rows) else "left",
             overflow="fold",
-            no_wrap=short or heading in IDS,
+            width=None if spare or width > SHORT else width,
+            no_wrap=heading in IDS,
         )
-    for row in rows:
-        drawn.add_row(*(Text(text, STYLES.get(text, "")) for text in map(cell, row)))
-    Console().print(drawn)
+    for row in texts:
+        drawn.add_row(*(Text(text, STYLES.get(text, "")) for text in row))
+    console.print(drawn)
 
 
 def facts(*pairs: tuple[str, object]) -> None:
@@ -81,7 +104,7 @@ def facts(*pairs: tuple[str, object]) -> None:
     known = [(f"{label}:", cell(value)) for label, value in pairs if value not in (None, "")]
     width = max(len(label) for label, _ in known)
     for label, text in known:
-        line(f"{label:{width}} {text}")
+        line(f"{label:{width}} {text}", indent=width + 1)
 
 
 def file(pieces: Iterator[bytes], path: Path | None) -> None:

@@ -40,7 +40,7 @@ def dataset_of(client: Client, file: str, reading: Fields, *, discard: bool) -> 
         try:
             if path.exists():
                 dataset = stack.enter_context(client.datasets.using(path, discard=discard, **reading))
-                say(f"Read {dataset.rows:,} rows and {count(len(dataset.columns), 'column')} from {file}.")
+                say(f"Read {dataset.rows:,} rows and {count(len(dataset.columns), 'column')} from {path}.")
                 notes(dataset.notes)
             elif re.fullmatch(r"\w+", file):
                 dataset = client.datasets.get(file)
