@@ -9,7 +9,7 @@ from softsense.cli.demo import SENSOR, catch_up
 from softsense.cli.demo_unit import Unit
 from tests.harness import Service, program, run
 
-LAST_WORDS = f"/sensors/{SENSOR}"
+LAST_WORDS = "\ncurl "
 
 
 def test_the_demo_compares_the_methods_runs_a_live_sensor_and_adds_nothing_when_run_again(tmp_path):

@@ -68,7 +68,7 @@ class Connection:
             headers={"Authorization": f"Bearer {key}"} if key else {},
             timeout=httpx.Timeout(timeout, connect=CONNECT_SECONDS),
             # Plain HTTP has no certificate to check, and loading the authorities takes a tenth of a command's time.
-            verify=address.scheme == "https",
+            verify=address.scheme == "https" and httpx.create_ssl_context(),
             # A site's proxy cannot reach this machine's loopback, and need not see the data.
             trust_env=not LOOPBACK.fullmatch(address.host),
         )
