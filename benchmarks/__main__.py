@@ -20,6 +20,7 @@ BENCHMARKS = [
     "readings",
     "workers",
     "interfaces",
+    "pages",
 ]
 
 parser = argparse.ArgumentParser(description=__doc__)

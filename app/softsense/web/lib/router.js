@@ -2,7 +2,7 @@
 
 import { queryString } from "./api.js";
 import { fill, h } from "./dom.js";
-import { button, loading, problem } from "./widgets.js";
+import { button, loading, problem, row } from "./widgets.js";
 
 const main = document.querySelector("main");
 let visit;
@@ -54,7 +54,7 @@ export async function reload() {
         "section.card.narrow",
         h("h1", "This view cannot be shown"),
         problem(error),
-        button("Try again", reload),
+        row(button("Try again", reload)),
       ),
     );
     visit.abort();

@@ -28,11 +28,6 @@ const FIRST_SHOWN = 4;
 const MOST_SHOWN = 12;
 
 const missingShare = (tag) => tag.missing / (tag.count + tag.missing || 1);
-const ORDERS = {
-  "File order": () => 0,
-  Name: (a, b) => a.name.localeCompare(b.name),
-  "Most missing": (a, b) => missingShare(b) - missingShare(a),
-};
 
 export async function dataset(page) {
   const route = path`/datasets/${page.id}`;
@@ -94,13 +89,19 @@ function tagTable(data, shown, onPick) {
     ["Mean", digits("mean"), "number"],
     ["Max", digits("max"), "number"],
   ];
-  const list = paged(12, (tags) => (tags.length ? table("Tags", columns, tags) : empty("No tag matches.")));
+  const orders = {
+    "File order": () => 0,
+    Name: (a, b) => a.name.localeCompare(b.name),
+    "Most missing": (a, b) => missingShare(b) - missingShare(a),
+    "Ticked first": (a, b) => shown.has(b.name) - shown.has(a.name),
+  };
+  const list = paged(14, (tags) => (tags.length ? table("Tags", columns, tags) : empty("No tag matches.")));
   const refresh = () => {
     const text = search.value.trim().toLowerCase();
     const found = data.columns.filter((tag) =>
       `${tag.name} ${tag.description ?? ""}`.toLowerCase().includes(text),
     );
-    return list.show(found.sort(ORDERS[order.value]), 0);
+    return list.show(found.sort(orders[order.value]), 0);
   };
   const search = input("search", {
     type: "search",
@@ -108,7 +109,7 @@ function tagTable(data, shown, onPick) {
     "aria-label": "Find a tag",
     oninput: refresh,
   });
-  const order = select("order", Object.keys(ORDERS), null, { "aria-label": "Order", onchange: refresh });
+  const order = select("order", Object.keys(orders), null, { "aria-label": "Order", onchange: refresh });
   return cardWith("Tags", [search, order], refresh());
 }
 
