@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 from time import perf_counter
+from urllib.parse import urlencode
 
 from benchmarks.report import duration, print_table
 from benchmarks.upload import YEAR, minutes
@@ -16,7 +17,7 @@ DATASETS = {
     "A year of minutes, 50 tags": (YEAR, 50),
     "A week, 2,000 tags": (10_080, 2000),
 }
-ACTIONS = ["Open, in a new browser", "Open", "Zoom", "Show all", "Add a trend", "Find a tag", "Open Train"]
+MOST_TRENDS = 12
 PAINTED = "new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))"
 DRAWN = "() => document.querySelector('.plot')?.ariaBusy === 'false'"
 
@@ -29,36 +30,47 @@ def timed(page, action, done=DRAWN) -> float:
     return perf_counter() - began
 
 
-def visit(page, dataset: dict) -> list[float]:
-    """The seconds for each of ACTIONS."""
-    view, last = f"/#/datasets/{dataset['id']}", dataset["columns"][-1]["name"]
-    seconds = [timed(page, lambda: page.goto(view))]
-    page.goto("/#/jobs")
-    page.get_by_text("Nothing has been trained").wait_for()
-    seconds.append(timed(page, lambda: page.goto(view)))
-    drag(page, 0.3, 0.6, release=False)
-    return [
-        *seconds,
-        timed(page, page.mouse.up, "() => document.querySelector('.plot').data[0].x[0] > '2025-01-01T01'"),
-        timed(page, lambda: page.get_by_text("Show all").dispatch_event("click")),
-        timed(page, lambda: page.locator(".check input").nth(5).dispatch_event("click")),
-        timed(
+def visit(page, dataset: dict) -> dict[str, float]:
+    view, names = f"/#/datasets/{dataset['id']}", [column["name"] for column in dataset["columns"]]
+    most = f"{view}?{urlencode({'tag': names[:MOST_TRENDS]}, doseq=True)}"
+
+    def open_from_another_view(url: str) -> float:
+        page.goto("/#/jobs")
+        page.get_by_text("Nothing has been trained").wait_for()
+        return timed(page, lambda: page.goto(url))
+
+    def zoom() -> float:
+        drag(page, 0.3, 0.6, release=False)
+        return timed(
+            page, page.mouse.up, "() => document.querySelector('.plot').data[0].x[0] > '2025-01-01T01'"
+        )
+
+    return {
+        "Open, in a browser that has never loaded plotly.js": timed(page, lambda: page.goto(view)),
+        "Reload": timed(page, page.reload),
+        "Open": open_from_another_view(view),
+        "Zoom": zoom(),
+        "Show all": timed(page, lambda: page.get_by_text("Show all").dispatch_event("click")),
+        "Add a trend": timed(page, lambda: page.locator(".check input").nth(5).dispatch_event("click")),
+        "Find a tag": timed(
             page,
-            lambda: page.get_by_label("Find a tag").fill(last),
+            lambda: page.get_by_label("Find a tag").fill(names[-1]),
             "() => document.querySelectorAll('.check').length === 1",
         ),
-        timed(
+        f"Open, with up to {MOST_TRENDS} trends": open_from_another_view(most),
+        "Zoom those": zoom(),
+        "Open Train": timed(
             page,
             lambda: page.goto(f"/#/train?dataset={dataset['id']}"),
             "() => document.querySelector('[name=target]')",
         ),
-    ]
+    }
 
 
 def main() -> None:
-    rows = []
+    columns = []
     with tempfile.TemporaryDirectory() as folder, Service(Path(folder)) as service, chromium() as browser:
-        for name, shape in DATASETS.items():
+        for shape in DATASETS.values():
             minutes(*shape).write_parquet(file := Path(folder, "tags.parquet"))
             dataset, runs = service.api.upload(file), []
             for _ in range(RUNS):
@@ -66,5 +78,6 @@ def main() -> None:
                     base_url=service.url, viewport={"width": 1366, "height": 768}
                 ) as context:
                     runs.append(visit(context.new_page(), dataset))
-            rows.append([name, *(duration(median(seconds)) for seconds in zip(*runs, strict=True))])
-    print_table(f"The workbench (median of {RUNS}; the target is 1 s)", ["Dataset", *ACTIONS], rows)
+            columns.append({action: duration(median(run[action] for run in runs)) for action in runs[0]})
+    rows = [[action, *(column[action] for column in columns)] for action in columns[0]]
+    print_table(f"The workbench (median of {RUNS}; the target is 1 s)", ["Action", *DATASETS], rows)
