@@ -4,8 +4,11 @@ import json
 import re
 import subprocess
 from datetime import UTC, datetime, timedelta
+from urllib.parse import unquote
+from xml.etree import ElementTree
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -14,7 +17,7 @@ from softsense.tables import write_csv
 from tests.harness import ROOT, Service, plant_csv, program
 from tests.harness.api import answer
 from tests.harness.browser import chromium, drag
-from tests.harness.sensors import minutes
+from tests.harness.sensors import ago, minutes
 
 pytestmark = pytest.mark.xdist_group("workbench")
 
@@ -62,7 +65,7 @@ def forgive_failed_requests(page):
 
 def press(page, name):
     """The open dialog's button, if there is one."""
-    scope = page.locator("dialog") if page.locator("dialog").count() else page
+    scope = dialog if (dialog := page.locator("dialog[open]")).count() else page
     scope.get_by_role("button", name=name, exact=True).click()
 
 
@@ -103,6 +106,8 @@ def test_the_whole_job_from_two_files_to_a_rollback(page, plant):
     arrive(page, "tags")
     expect(page.locator(".heading p")).to_contain_text("2024-12-31 18:00 to 2025-01-20 17:59")
     expect(page.locator(".plot")).to_contain_text(MARKUP)
+    page.locator(".plot .nsewdrag").nth(2).hover()
+    expect(page.locator(".hoverlayer .hovertext")).to_have_count(1)
     with page.expect_response(re.compile(r"/trend\?.*start=2025-01-0")):
         drag(page, 0.1, 0.3)
     expect(page.locator(".plot")).to_have_attribute("aria-busy", "false")
@@ -191,6 +196,8 @@ def check_report(browser, html, model):
         images = report.evaluate("[...document.images].map((image) => [image.src, image.naturalWidth])")
         assert len(images) > 3
         assert all(source.startswith("data:image/svg+xml") and width for source, width in images)
+        drawings = [ElementTree.fromstring(unquote(source.partition(",")[2])) for source, _ in images]
+        assert MARKUP in [text for drawing in drawings for text in drawing.itertext()]
 
 
 def test_a_value_is_withheld_while_the_server_is_lost_and_once_it_is_stale(page, plant):
@@ -212,6 +219,61 @@ def test_a_value_is_withheld_while_the_server_is_lost_and_once_it_is_stale(page,
     expect(status).to_have_text("Stale")
     assert not re.search(r"\d", value.inner_text())
     forgive_failed_requests(page)
+
+
+def test_a_sensor_is_kept_up_from_its_view(page, plant):
+    def sensor():
+        return plant.api.read("/sensors/kept")
+
+    deploy_plain_sensor(plant.api, "kept")
+    page.goto("/#/sensors/kept")
+    press(page, "Set")
+    page.locator("dialog").get_by_label("Bias").fill("1e6")
+    press(page, "Set")
+    expect(page.get_by_role("alert")).to_contain_text("Raise bias_limit first")
+    page.locator("dialog").get_by_label("Bias").fill("0.5")
+    confirm(page, "Set")
+    press(page, "Freeze")
+    confirm(page, "Freeze")
+    press(page, "Settings")
+    page.locator("dialog").get_by_label("Gain").fill("0.25")
+    confirm(page, "Save")
+    assert [sensor()[key] for key in ("bias", "bias_frozen", "gain")] == [0.5, True, 0.25]
+
+    page.get_by_text("Enter a file of labs").click()
+    choose_file(
+        page, "Upload lab results", "labs.csv", f"time,rvp\n{ago(hours=9)},51\n{ago(hours=1)},57\n".encode()
+    )
+    page.get_by_role("button", name="Retract lab").first.click()
+    confirm(page, "Retract")
+    assert [lab["value"] for lab in plant.api.read("/sensors/kept/history")["labs"]] == [51]
+
+    rival = plant.api.train(seed=1)
+    page.goto(f"/#/models/{rival['id']}")
+    press(page, "Deploy")
+    page.get_by_label("Sensor name").fill("kept")
+    page.get_by_label("This sensor exists").select_option("/challenger")
+    confirm(page, "Deploy")
+    press(page, "Promote")
+    assert sensor()["challenger_id"] == rival["id"]
+    confirm(page, "Promote")
+    assert sensor()["model_id"] == rival["id"]
+    forgive_failed_requests(page)
+
+
+def test_times_are_those_of_the_plants_clocks_all_year(page):
+    script = """async ([zone, instants]) => {
+      const time = await import("/static/lib/time.js");
+      time.setZone(zone);
+      return instants.map((seconds) => time.wall(1000 * seconds));
+    }"""
+    start = datetime(2025, 1, 1, tzinfo=UTC).timestamp()
+    seconds = (start + np.random.default_rng(0).integers(365 * 86400, size=2000)).tolist()
+    page.goto("/")
+    page.locator("h1").wait_for()
+    for zone in ("UTC", ZONE, "Asia/Kolkata", "Australia/Lord_Howe"):
+        expected = [f"{datetime.fromtimestamp(each, ZoneInfo(zone)):%FT%T}" for each in seconds]
+        assert page.evaluate(script, [zone, seconds]) == expected
 
 
 def test_a_key_is_asked_for_and_then_sent_with_every_request(page, plant):

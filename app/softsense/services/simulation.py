@@ -23,12 +23,17 @@ def store(db: Database, days: int) -> Simulation:
     return Simulation(tags=_store(db, "tags", tags), labs=_store(db, "labs", labs), target=TARGET)
 
 
-def _store(db: Database, kind: str, records: Records) -> Dataset:
+def as_csv(records: Records) -> bytes:
+    """With a row of units under the names."""
     header, rows = write_csv(records.columns, records.times).split(b"\n", 1)
     units = "".join(f",{UNITS[name.rpartition('_')[2]]}" for name in records.columns)
+    return b"\n".join([header, units.encode(), rows])
+
+
+def _store(db: Database, kind: str, records: Records) -> Dataset:
     return datasets.create(
         db,
-        b"\n".join([header, units.encode(), rows]),
+        as_csv(records),
         name=f"Simulated FCC {kind}",
         file_name=f"fcc-simulated-{kind}.csv",
         options=ReadOptions(),

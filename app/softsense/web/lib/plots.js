@@ -10,6 +10,7 @@ export const SHADE = "rgba(63, 86, 110, 0.14)";
 export const CAUTION = "#c27a00";
 export const ALARM = "#c0271d";
 
+const FONT = "'Segoe UI', Roboto, system-ui, sans-serif";
 const GRID = "#eaedf0";
 const CONFIG = {
   displayModeBar: false,
@@ -34,13 +35,18 @@ const AXIS = {
 const TEMPLATE = {
   layout: {
     font: {
-      family: "'Segoe UI', Roboto, system-ui, sans-serif",
+      family: FONT,
       size: 12,
       color: "#4d5966",
     },
     margin: { l: 62, r: 14, t: 30, b: 54 },
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal" },
-    hoverlabel: { bgcolor: "#fff", bordercolor: "#c9d0d7", font: { color: INK }, namelength: 40 },
+    hoverlabel: {
+      bgcolor: "#fff",
+      bordercolor: "#c9d0d7",
+      font: { color: INK, family: FONT },
+      namelength: 40,
+    },
     xaxis: AXIS,
     yaxis: AXIS,
   },

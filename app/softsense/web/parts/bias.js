@@ -42,7 +42,7 @@ export function biasCard(live) {
     fill(
       state,
       facts([
-        ["Updates", badge(bias_frozen ? "frozen" : "following_labs")],
+        ["Updates", badge(bias_frozen ? "frozen" : gain ? "following_labs" : "none_at_this_gain")],
         ["Gain", String(gain)],
         ["Limit", `±${quantity(bias_limit, unit)}`],
       ]),

@@ -21,6 +21,8 @@ import { badge, bullets, card, facts, hint, prose, severity, table } from "../li
 
 const CURVES = 8;
 const CANDIDATES = 5;
+const DOTS = 2500;
+const WORST_DOTS = 100;
 const VERDICTS = {
   usable: "It holds up on rows that it had not seen.",
   weak: "Read why before you rely on it.",
@@ -85,7 +87,7 @@ function verdict({ verdict: { grade, reasons, baselines }, metrics: { test }, un
       replay && [
         "RMSE with lab feedback",
         quantity(replay.rmse_with_feedback, unit),
-        `at a gain of ${replay.gain}`,
+        `${count(replay.labs, "lab")}, at a gain of ${replay.gain}`,
       ],
       baselines.linear !== null && ["A plain linear model", quantity(baselines.linear, unit), "test RMSE"],
       baselines.last_result !== null && [
@@ -102,12 +104,22 @@ const isTimed = ({ train }) => typeof train.times[0] === "string";
 /** One trace for the training rows, and one for the test rows. */
 function byPart({ train, test }, x, y, names = ["Training", "Test"]) {
   const size = train.times.length > 1500 ? 3 : 6;
-  // Drawing a dot takes a while, and past a few thousand they only cover each other.
-  const some = (values) => values.filter((_, index) => index % Math.ceil(values.length / 2500) === 0);
+  const trace = (name, part, style) => {
+    const kept = worthDrawing(part);
+    const some = (values) => values.filter((_, row) => kept[row]);
+    return dots(name, some(x(part)), some(y(part)), { size, ...style }, { cliponaxis: false });
+  };
   return [
-    dots(names[0], some(x(train)), some(y(train)), { color: MUTED, symbol: "circle-open", size }),
-    dots(names[1], some(x(test)), some(y(test)), { color: INK, size }),
+    trace(names[0], train, { color: MUTED, symbol: "circle-open" }),
+    trace(names[1], test, { color: INK }),
   ];
+}
+
+/** Past a few thousand, dots are slow and only cover each other. The worst misses always stay. */
+function worthDrawing({ actual, predicted }) {
+  const misses = actual.map((value, row) => Math.abs(value - predicted[row]));
+  const large = misses.toSorted((a, b) => b - a)[WORST_DOTS];
+  return misses.map((miss, row) => row % Math.ceil(misses.length / DOTS) === 0 || miss > large);
 }
 
 const along = (part) => part.times.map(position);
@@ -199,7 +211,7 @@ function inputTable(model, inputs) {
   const range = ({ min, max, unit }) =>
     withUnit([min, max].map((end) => fixed(end, decimalsFor(max - min, 3))).join(" to "), unit);
   const share = ({ name, importance }) => [
-    h("meter", { value: importance, "aria-label": `Importance of ${name}` }),
+    h("progress", { value: importance, "aria-label": `Importance of ${name}` }),
     percent(importance),
   ];
   const columns = [

@@ -12,16 +12,16 @@ export function reading(sensor, lost) {
   let state = latest?.status ?? "no_readings";
   if (state === "bad" && latest.reasons.some(({ code, tag }) => code === "stale" && !tag)) state = "stale";
   if (lost) state = "no_connection";
-  const messages = [...(latest?.reasons ?? []), ...sensor.health.reasons].map(({ message }) => message);
+  // The health says the same, and more.
+  const doubts = (latest?.reasons ?? []).filter(
+    ({ code }) => code !== "retrain" || sensor.health.state !== "retrain",
+  );
   const current = state === "good" || state === "uncertain" ? latest : null;
   return {
     state,
     ...estimate(current, unit),
     age: latest && !lost ? duration(Math.max(0, Math.round((now() - Date.parse(latest.time)) / 1000))) : NONE,
-    // The status may quote the health.
-    reasons: lost
-      ? []
-      : messages.filter((text, at) => messages.findIndex((other) => other.endsWith(text)) === at),
+    reasons: lost ? [] : [...doubts, ...sensor.health.reasons].map(({ message }) => message),
   };
 }
 

@@ -7,7 +7,7 @@ import { ALARM, axis, band, CAUTION, dots, INK, line, MUTED, plot, timeAxis } fr
 import { newest } from "../lib/polling.js";
 import { remember } from "../lib/router.js";
 import { wall } from "../lib/time.js";
-import { button, cardWith, problem, toggle } from "../lib/widgets.js";
+import { button, cardWith, empty, problem, toggle } from "../lib/widgets.js";
 import { withBreaks } from "./reading.js";
 
 const HOUR = 3_600_000;
@@ -41,9 +41,11 @@ export function sensorTrend(live, onLabs) {
         [history.predictions[0]?.time, history.labs[0]?.sampled_at].sort()[0] ??
         now() - HOUR;
       const margin = (now() - new Date(first)) / 100;
-      fill(notice);
+      chart.hidden = !history.count && !history.labs.length;
+      fill(notice, !history.count && empty("No readings in this period."));
       onLabs(history.labs);
-      await chart.draw(figure(history, live.sensor, zoomed ?? [wall(first), wall(now() + margin)]));
+      if (!chart.hidden)
+        await chart.draw(figure(history, live.sensor, zoomed ?? [wall(first), wall(now() + margin)]));
     },
   );
   const refresh = () =>
@@ -92,14 +94,7 @@ function figure(history, { target, unit }, range) {
     );
   };
   const strip = { showlegend: false, hoverinfo: "skip", yaxis: "y3" };
-  const nothing = {
-    text: "No readings in this period",
-    xref: "paper",
-    yref: "paper",
-    x: 0.5,
-    y: 0.75,
-    showarrow: false,
-  };
+
   return {
     data: [
       band("95% interval", x, each("lower"), each("upper")),
@@ -127,6 +122,7 @@ function figure(history, { target, unit }, range) {
     ].filter(Boolean),
     layout: {
       showlegend: true,
+      hovermode: "x",
       margin: { l: 64 },
       xaxis: timeAxis(true, { range: [...range], anchor: "y3" }),
       yaxis: axis(labelled(target, unit), { domain: [0.31, 1], fixedrange: true }),
@@ -144,7 +140,6 @@ function figure(history, { target, unit }, range) {
         tickvals: [0],
         ticktext: ["Status "],
       },
-      annotations: served.length ? [] : [nothing],
     },
   };
 }

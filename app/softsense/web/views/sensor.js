@@ -109,7 +109,10 @@ function faceplate(panel, sensor, lost) {
 
 async function settings(live) {
   const { tag_map, ...properties } = (await openapi()).components.schemas.SensorOptions.properties;
-  const fields = schemaFields(properties, live.sensor.settings);
+  const fields = schemaFields(
+    { ...properties, retention_days: { ...properties.retention_days, default: "Keep all" } },
+    live.sensor.settings,
+  );
   const defaults = Object.fromEntries(Object.keys(properties).map((name) => [name, null]));
   dialog("Sensor settings", "Save", () => live.act("PATCH", "", { ...defaults, ...fields.read() }), fields);
 }
