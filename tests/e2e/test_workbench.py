@@ -204,13 +204,16 @@ def test_a_value_is_withheld_while_the_server_is_lost_and_once_it_is_stale(page,
     served = deploy_plain_sensor(plant.api, "plain")
     page.clock.install()
     value, status = page.locator(".value"), page.locator(".badge").first
-    for view in ("/#/sensors/plain", "/#/sensors"):
+    # One view loses the network. The other's requests are never answered, and its clock jumps as after sleep.
+    for view, fault, pause in (
+        ("/#/sensors/plain", lambda route: route.abort(), 3_000),
+        ("/#/sensors", lambda route: None, 60_000),
+    ):
         page.goto(view)
         expect(status).to_have_text("Good")
         assert float(value.inner_text()) == pytest.approx(served["value"], abs=0.06)
-        # One view loses the network. The other's requests are never answered, and its clock jumps as after sleep.
-        page.route("**/api/**", lambda route, cut=view.endswith("plain"): cut and route.abort())
-        page.clock.fast_forward(3_000 if view.endswith("plain") else 60_000)
+        page.route("**/api/**", fault)
+        page.clock.fast_forward(pause)
         expect(status).to_have_text("No connection")
         assert not re.search(r"\d", value.inner_text())
         page.unroute_all(behavior="ignoreErrors")
