@@ -13,8 +13,10 @@ import pytest
 from playwright.sync_api import expect
 
 from softsense.core.simulator import minute_data
+from softsense.db import tables
+from softsense.services import keys
 from softsense.tables import write_csv
-from tests.harness import ROOT, Service, plant_csv, program
+from tests.harness import ROOT, Service, plant_csv, program, wait_for
 from tests.harness.api import answer
 from tests.harness.browser import chromium, drag
 from tests.harness.sensors import ago, minutes
@@ -279,31 +281,36 @@ def test_times_are_those_of_the_plants_clocks_all_year(page):
         assert page.evaluate(script, [zone, seconds]) == expected
 
 
-def test_a_key_is_asked_for_and_then_sent_with_every_request(page, plant):
-    def guard(route):
-        if route.request.headers.get("authorization") != "Bearer secret":
-            route.fulfill(status=401, json={"detail": "That key is unknown."})
-        elif route.request.method == "DELETE":
-            route.fulfill(status=403, json={"detail": "This needs the admin role."})
-        else:
-            route.continue_()
+@pytest.fixture
+def secrets(plant, page):
+    """A key for each role. Afterwards the service is open again, for the other tests."""
+    made = {role: keys.create(plant.db, role, role) for role in ("admin", "viewer")}
+    wait_for(lambda: plant.api.get("/info").status_code == 401, "the service closing")
+    yield made
+    with plant.db.write() as connection:
+        connection.execute(tables.keys.delete())
+    wait_for(lambda: plant.api.get("/info").is_success, "the service opening")
 
-    page.route("**/api/**", guard)
-    page.goto("/#/datasets")
-    for key, outcome in (("wrong", "That key is unknown."), ("secret", "Upload plant data")):
+
+def test_a_key_is_asked_for_and_then_sent_with_every_request(page, secrets):
+    def sign_in(key):
         page.get_by_label("API key").fill(key)
         page.keyboard.press("Enter")
-        expect(page.get_by_text(outcome)).to_be_visible()
+
+    page.goto("/#/datasets")
+    sign_in("wrong")
+    expect(page.get_by_role("alert")).to_contain_text("The key is unknown")
+    sign_in(secrets["admin"])
     choose_file(page, "Upload plant data", "plant.csv", plant_csv())
+    expect(page.locator("h1")).to_have_text("plant")
+    press(page, "Sign out")
+    sign_in(secrets["viewer"])
     with page.expect_download() as saved:
         press(page, "Download")
     assert saved.value.path().read_bytes() == plant_csv()
     press(page, "Delete")
     press(page, "Delete")
-    expect(page.get_by_role("alert")).to_have_text("This needs the admin role.")
-    press(page, "Cancel")
-    press(page, "Sign out")
-    expect(page.locator("h1")).to_have_text("Sign in")
+    expect(page.get_by_role("alert")).to_contain_text("has the role viewer")
     forgive_failed_requests(page)
 
 
