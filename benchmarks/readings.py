@@ -18,14 +18,14 @@ SENSORS, SECONDS, WARM_SECONDS = 500, 12, 2
 DAY, LAB_MINUTES, TRIALS = 1440, 480, 40
 
 
-async def post_every_second(port: int, path: str, bodies: list[bytes], first: float) -> list[float]:
+async def post_every_second(ours: Served, path: str, bodies: list[bytes], first: float) -> list[float]:
     """Each delay counts from when the reading was due, so a slow answer cannot hide the next one's wait."""
-    reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    delays = []
+    reader, writer = await asyncio.open_connection("127.0.0.1", ours.service.port)
+    delays, headers = [], f"Host: 127.0.0.1\r\nAuthorization: Bearer {ours.key}\r\n"
     for second, body in enumerate(bodies):
         await asyncio.sleep(first + second - perf_counter())
         writer.write(
-            f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+            f"POST {path} HTTP/1.1\r\n{headers}Content-Length: {len(body)}\r\n\r\n".encode() + body
         )
         head = await reader.readuntil(b"\r\n\r\n")
         answer = await reader.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))
@@ -49,7 +49,7 @@ def fleet(ours: Served, name: str) -> Iterator[list[object]]:
         paths = (f"/api/v1{sensor.path}/readings" for sensor in sensors)
         return await asyncio.gather(
             *(
-                post_every_second(ours.service.port, path, bodies, start)
+                post_every_second(ours, path, bodies, start)
                 for path, start in zip(paths, starts, strict=True)
             )
         )

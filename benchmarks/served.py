@@ -1,6 +1,7 @@
 """A real service with two models of the simulated FCC unit, for the benchmarks of serving."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ import numpy as np
 from benchmarks import wrk
 from softsense.core.arrays import Matrix
 from softsense.core.simulator import TAGS, Records, minute_data, steady_rows
+from softsense.services import keys
+from softsense.services.fresh import FRESH_SECONDS
 from softsense.tables import write_csv
 from tests.harness import Postgres, Service
 
@@ -22,6 +25,7 @@ PLAIN, DELAYED = "8-10-1", "`auto` with delays"
 class Served:
     service: Service
     models: dict[str, dict]
+    key: str
 
     @contextmanager
     def training(self) -> Iterator[None]:
@@ -34,7 +38,7 @@ class Served:
 
 @contextmanager
 def served(postgres: bool = False) -> Iterator[Served]:
-    """Its API process is pinned to one core. Its worker is not."""
+    """Every request needs its key. Its API process is pinned to one core, and its worker is not."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server = stack.enter_context(Postgres(durable=True)) if postgres else None
@@ -48,8 +52,11 @@ def served(postgres: bool = False) -> Iterator[Served]:
             PLAIN: service.api.train(upload(steady_rows()), hidden=[10]),
             DELAYED: service.api.train(tags, lab_dataset_id=labs["id"], method="auto"),
         }
+        key = keys.create(service.db, "benchmark", "admin")
+        service.api.headers["Authorization"] = f"Bearer {key}"
+        time.sleep(FRESH_SECONDS)
         wrk.pin(service.processes["serve"].handle, wrk.SERVER_CORE)
-        yield Served(service, models)
+        yield Served(service, models, key)
 
 
 @cache

@@ -75,7 +75,7 @@ def main() -> None:
             with ours.training() if busy else nullcontext():
                 for name, sent, path, body, connections, peer in cases:
                     if not (busy and name == DELAYED):
-                        found = rate(api.root + path, body, connections)
+                        found = rate(api.root + path, body, connections, ours.key)
                         table.append([name, sent, "yes" * busy, *_figures(found, peer)])
     header = ["Model", "Request", "A job trains", "Requests a second", "p99", "Times MLServer's rate"]
     print_table("Serving simulated FCC rows on one core", header, table)
