@@ -24,9 +24,7 @@ async def post_every_second(ours: Served, path: str, bodies: list[bytes], first:
     delays, headers = [], f"Host: 127.0.0.1\r\nAuthorization: Bearer {ours.key}\r\n"
     for second, body in enumerate(bodies):
         await asyncio.sleep(first + second - perf_counter())
-        writer.write(
-            f"POST {path} HTTP/1.1\r\n{headers}Content-Length: {len(body)}\r\n\r\n".encode() + body
-        )
+        writer.write(f"POST {path} HTTP/1.1\r\n{headers}Content-Length: {len(body)}\r\n\r\n".encode() + body)
         head = await reader.readuntil(b"\r\n\r\n")
         answer = await reader.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))
         delays.append(perf_counter() - first - second)
@@ -48,10 +46,7 @@ def fleet(ours: Served, name: str) -> Iterator[list[object]]:
         starts = perf_counter() + 1 + np.random.default_rng(0).random(SENSORS)
         paths = (f"/api/v1{sensor.path}/readings" for sensor in sensors)
         return await asyncio.gather(
-            *(
-                post_every_second(ours, path, bodies, start)
-                for path, start in zip(paths, starts, strict=True)
-            )
+            *(post_every_second(ours, path, bodies, start) for path, start in zip(paths, starts, strict=True))
         )
 
     for busy in (False, True):

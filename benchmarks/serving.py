@@ -28,23 +28,22 @@ def rate(url: str, body: dict, connections: int, key: str | None = None) -> wrk.
     )
 
 
-def peer_rates(values: Matrix) -> tuple[wrk.Rate, wrk.Rate]:
-    """For one row and for many, each at the better of its settings."""
+def peer_rates(values: Matrix) -> list[wrk.Rate]:
+    """For one row on one connection, one row on many, and many rows; each at the best of its settings."""
     columns, rates = steady_rows().columns, []
     for batch in (1, CONNECTIONS // 2, CONNECTIONS):
         with mlserver(np.array([columns[tag] for tag in TAGS]).T, columns[TARGET], batch) as url:
-            rates.append(
-                (rate(url, tensor(values[:1]), CONNECTIONS), rate(url, tensor(values), BATCH_CONNECTIONS))
-            )
-    one, many = map(max, zip(*rates, strict=True))
-    return one, many
+            loads = (values[:1], 1), (values[:1], CONNECTIONS), (values, BATCH_CONNECTIONS)
+            rates.append([rate(url, tensor(rows), connections) for rows, connections in loads])
+    return list(map(max, zip(*rates, strict=True)))
 
 
 def main() -> None:
     values = later_values(1)[:BATCH_ROWS]
-    one, many = peer_rates(values)
+    alone, one, many = peer_rates(values)
     table = [
         ["MLServer", "1 row", "", *_figures(one, one)],
+        ["MLServer", "1 row, one connection", "", *_figures(alone, alone)],
         ["MLServer", "1,000 rows", "", *_figures(many, many)],
     ]
     with served() as ours:
@@ -59,6 +58,7 @@ def main() -> None:
                 cases.append(
                     (name, f"{sent}, model", f"/api/v1/models/{model['id']}/predict", body, CONNECTIONS, one)
                 )
+                cases.append((name, f"{sent}, one connection", *cases[-1][2:4], 1, alone))
             own = values[:, [TAGS.index(tag["name"]) for tag in model["inputs"]]]
             cases += [
                 (name, f"{sent}, sensor", f"/api/v1{sensor.path}/predict", body, CONNECTIONS, one),
@@ -74,7 +74,7 @@ def main() -> None:
         for busy in (False, True):
             with ours.training() if busy else nullcontext():
                 for name, sent, path, body, connections, peer in cases:
-                    if not (busy and name == DELAYED):
+                    if not (busy and (name == DELAYED or connections == 1)):
                         found = rate(api.root + path, body, connections, ours.key)
                         table.append([name, sent, "yes" * busy, *_figures(found, peer)])
     header = ["Model", "Request", "A job trains", "Requests a second", "p99", "Times MLServer's rate"]

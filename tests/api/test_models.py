@@ -1,4 +1,7 @@
+import json
 import math
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 
 import pytest
 
@@ -71,3 +74,36 @@ def test_a_deleted_model_stops_predicting_at_once(api):
     assert api.delete(f"/models/{model['id']}").status_code == 204
     assert "no model" in refusal(api.post(f"/models/{model['id']}/predict", json={"rows": [ROW]}), 404)
     assert model not in api.items("/models")
+
+
+@pytest.mark.stack("embedded")
+def test_single_rows_that_arrive_together_get_what_each_would_alone(service, api):
+    rows = [
+        *api.rows(limit=70),
+        {"feed": None, "temp": 160, "pressure": True},
+        {"feed": 1e308, "temp": 9, "pressure": 9},
+    ]
+    alone = [api.predict(api.model, [row]) for row in rows]
+    server = service.processes["serve"].handle
+    with ExitStack() as stack:
+        links = [stack.enter_context(closing(HTTPConnection("127.0.0.1", service.port))) for _ in rows]
+        for link in links:
+            link.request("GET", "/health/live")
+            link.getresponse().read()
+        api.predict(api.model, rows)
+        server.suspend()
+        for link, row in zip(links, rows, strict=True):
+            link.request("POST", f"/api/v1/models/{api.model['id']}/predict", json.dumps({"rows": [row]}))
+        server.resume()
+        assert [json.load(link.getresponse())["predictions"] for link in links] == alone
+
+
+@pytest.mark.stack("embedded")
+def test_a_boolean_among_many_numbers_is_missing(api):
+    rows = api.rows(limit=60)
+    rows[7]["pressure"], rows[8]["pressure"] = True, 1
+    assert [prediction["status"] for prediction in api.predict(api.model, rows)[6:9]] == [
+        "good",
+        "bad",
+        "uncertain",
+    ]

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
+from softsense.api.pool import Pool
 from softsense.db import Database
 from softsense.queue import Queue
 from softsense.services import keys, models
@@ -22,6 +23,7 @@ class Context:
         self.models = Fresh(partial(models.load, db))
         self.sensors = Fresh(partial(live.load, db), live.Live.cut_off)
         self.keys = Fresh(lambda _: keys.keyring(db))
+        self.pool = Pool()
         self.uploads = 0
         self.intake = Intake(db)
 

@@ -18,7 +18,7 @@ SECONDS = Histogram(
     ["operation", "status"],
     buckets=(0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60),
 )
-# Pages bring a policy of their own. Nothing else may run, load or be framed.
+# Pages bring a policy of their own. Nothing else that a browser can open may run, load or be framed.
 BINDING = [
     (b"content-security-policy", b"default-src 'none'; frame-ancestors 'none'"),
     (b"x-content-type-options", b"nosniff"),
@@ -44,7 +44,7 @@ class Observer:
             nonlocal status
             if "status" in message:
                 status, headers = message["status"], message.get("headers", [])
-                binding = [] if BINDING[0][0] in dict(headers) else BINDING
+                binding = BINDING if scope["method"] == "GET" and BINDING[0][0] not in dict(headers) else []
                 message["headers"] = [*headers, *binding, (b"x-request-id", request_id.encode())]
             return send(message)
 

@@ -6,8 +6,7 @@ from pydantic import BaseModel, Field
 
 from softsense.api.bodies import json_response
 from softsense.api.rows import ROWS_BODY, read_rows
-from softsense.api.shortcut import Call, Direct
-from softsense.core.model import Model
+from softsense.api.shortcut import Direct
 from softsense.services import predictions
 from softsense.services.predictions import Answer
 
@@ -33,7 +32,14 @@ class Explanation(BaseModel):
 @router.post("/{model_id}/predict", response_model=Predictions, openapi_extra=ROWS_BODY)
 async def predict(call: Direct, model_id: str) -> Response:
     """One prediction per row, in order. A row with a missing input is `bad`, and has no value."""
-    return await call.work(_answer, call, model_id, await call.service.models.get(model_id))
+    service = call.service
+    model = service.models.peek(model_id) or await service.models.get(model_id)
+    rows, times = await call.work(read_rows, call.body, service.settings)
+    if service.pool.takes(model, rows, times):
+        found = [await service.pool.predict(model, model.predict, model.features.tags, rows[0])]
+    else:
+        found = await call.work(predictions.predict, model, rows, times)
+    return json_response({"model_id": model_id, "predictions": found})
 
 
 @router.post("/{model_id}/explain", response_model=Explanation, openapi_extra=ROWS_BODY)
@@ -43,8 +49,3 @@ async def explain(call: Direct, model_id: str) -> Response:
     return await run_in_threadpool(
         lambda: json_response(predictions.explain(model, *read_rows(call.body, call.service.settings)))
     )
-
-
-def _answer(call: Call, model_id: str, model: Model) -> Response:
-    rows, times = read_rows(call.body, call.service.settings)
-    return json_response({"model_id": model_id, "predictions": predictions.predict(model, rows, times)})

@@ -10,14 +10,13 @@ from pydantic import BaseModel, Field
 from softsense.api.bodies import json_response
 from softsense.api.context import Service
 from softsense.api.rows import ROWS_BODY, read_rows
-from softsense.api.shortcut import Call, Direct
+from softsense.api.shortcut import Direct
 from softsense.core.status import Prediction
 from softsense.errors import Invalid
 from softsense.services.predictions import values_of
 from softsense.services.sensors import history
 from softsense.services.sensors.intake import parts
 from softsense.services.sensors.labs import Lab
-from softsense.services.sensors.live import Live
 from softsense.services.sensors.views import SensorAnswer, Served
 from softsense.services.sensors.windows import BEGINNING, END
 from softsense.services.times import Time, now_ticks, ticks
@@ -44,7 +43,16 @@ class SensorHistory(BaseModel):
 @router.post("/{name}/predict", response_model=SensorPredictions, openapi_extra=ROWS_BODY)
 async def predict_with_sensor(call: Direct, name: str) -> Response:
     """As for a model, with the sensor's tag map, bias and doubts. It stores nothing, and uses nothing stored."""
-    return await call.work(_answer, call, await call.service.sensors.get(name))
+    service = call.service
+    sensor = service.sensors.peek(name) or await service.sensors.get(name)
+    rows, times = await call.work(read_rows, call.body, service.settings)
+    if service.pool.takes(sensor.model, rows, times):
+        found = [await service.pool.predict(sensor, sensor.predict, sensor.sources, rows[0])]
+    else:
+        found = await call.work(
+            lambda: sensor.predict(values_of(sensor.sources, rows), times) if rows else []
+        )
+    return json_response({"model_id": sensor.model_id, "version": sensor.version, "predictions": found})
 
 
 @router.post("/{name}/readings", response_model=SensorPredictions, openapi_extra=ROWS_BODY)
@@ -90,9 +98,3 @@ def get_sensor_history(
     if format == "csv":
         return StreamingResponse(history.as_csv(service.db, name, first, last), media_type="text/csv")
     return json_response(history.get(service.db, name, first, last, points, tags))
-
-
-def _answer(call: Call, sensor: Live) -> Response:
-    rows, times = read_rows(call.body, call.service.settings)
-    predictions = sensor.predict(values_of(sensor.sources, rows), times) if rows else []
-    return json_response({"model_id": sensor.model_id, "version": sensor.version, "predictions": predictions})

@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from softsense.api import create_app
 from softsense.api.context import Context
+from softsense.api.protocol import Protocol
 from softsense.cli.demo import run_demo
 from softsense.cli.startup import read_settings, start
 from softsense.errors import Invalid
@@ -49,6 +50,7 @@ def run_server(
         port,
         ssl_certfile=cert,
         ssl_keyfile=key,
+        http=Protocol,
         ws="none",
         log_config=None,
         access_log=False,

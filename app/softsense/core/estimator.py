@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from softsense.core.arrays import Matrix, Vector
+from softsense.core.arrays import Matrix, Vector, product
 from softsense.core.autocorrelation import independent_count
 from softsense.core.novelty import Novelty
 from softsense.core.regressor import Regressor, with_ones
@@ -84,7 +84,7 @@ class Estimator:
         signal = with_ones(z := self.standardise(features))
         scaled, novelty = self.regressor(signal), self.novelty(z)
         if self.hedge is not None:
-            scaled = hedged(scaled, self.hedge.dot(signal), novelty, self.hedge_from)
+            scaled = hedged(scaled, product(self.hedge, signal), novelty, self.hedge_from)
         value, reach = self.target_scale.restore(scaled), self.half_width * _widening(novelty)
         if self.log_top is None:
             return value, value - reach, value + reach, novelty
@@ -101,4 +101,4 @@ def hedged(curved: Vector, plane: Vector, novelty: Vector, start: float) -> Vect
 
 
 def _widening(novelty: Vector) -> Vector:
-    return (1 + WIDENING * novelty) ** 0.5
+    return np.sqrt(1 + WIDENING * novelty)

@@ -110,7 +110,7 @@ class FeatureSet:
 
     def matrix(self, values: Matrix, history: History | None) -> tuple[Matrix, Mask]:
         """As `compute`, from values (tags, rows). Where the features are just the tags, it returns that array."""
-        if history is None and self._bare:
+        if history is None and self.bare:
             return values, np.zeros(values.shape[1], bool)
         columns, short = self.compute(dict(zip(self.tags, values, strict=True)), history)
         return np.array(columns), short
@@ -166,7 +166,8 @@ class FeatureSet:
         return self.step * np.arange(1 - self.depth, 0)
 
     @cached_property
-    def _bare(self) -> bool:
+    def bare(self) -> bool:
+        """The features are just the tags."""
         return self.features == tuple(map(Feature, self.tags))
 
     @cached_property

@@ -57,6 +57,11 @@ class Model:
         strange = zip(rows.tolist(), numbers[2][rows].tolist(), strict=True)
         return Columns(np.array(numbers), self._reasons(values, history, features, short, strange))
 
+    @cached_property
+    def keeps_rows_apart(self) -> bool:
+        """Whether a few rows without times get the very numbers together that each would get alone."""
+        return self.features.bare and self.estimator.regressor.is_shallow
+
     def _is_usual(self, novelty: Any, upper: Any) -> Any:
         return (novelty <= self.estimator.novelty.limit) & (abs(upper) < math.inf)
 

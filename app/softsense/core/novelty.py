@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri
 
-from softsense.core.arrays import Matrix, Vector
+from softsense.core.arrays import Matrix, Vector, product
 
 MAX_AXES = 50
 BLOCKS = 5
@@ -40,7 +40,7 @@ class Novelty:
         return cls(whole.rest / usual, whole.axes / usual**0.5, limit / usual)
 
     def __call__(self, z: Matrix) -> Vector:
-        along = self.axes @ z
+        along = product(self.axes, z)
         distances: Vector = self.rest * np.vecdot(z.T, z.T) - np.vecdot(along.T, along.T)
         return distances
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from softsense.core.arrays import Floats, Matrix, Vector
+from softsense.core.arrays import Floats, Matrix, Vector, product
 from softsense.core.kernel import Kernel
 from softsense.core.network import Network
 
@@ -18,10 +18,13 @@ class Ensemble:
     weights: Matrix
     """One row for each member."""
 
+    @np.errstate(over="ignore", under="ignore")
     def __call__(self, signal: Floats) -> Floats:
-        if self._side_by_side:
-            hidden, output, level = self._side_by_side
-            return output.dot(np.tanh(hidden.dot(signal))) + level  # type: ignore[no-any-return]
+        if self.side_by_side:
+            hidden, output, level = self.side_by_side
+            units = np.exp(product(hidden, signal))
+            units += 1
+            return product(output, np.reciprocal(units, out=units)) + level  # type: ignore[no-any-return]
         outputs, _ = self.network.forward(self._layers, signal.reshape(len(signal), -1))
         return outputs.sum(axis=0).reshape(signal.shape[1:])  # type: ignore[no-any-return]
 
@@ -30,13 +33,16 @@ class Ensemble:
         return self.network.layers(self.weights)
 
     @cached_property
-    def _side_by_side(self) -> tuple[Floats, Floats, float] | None:
-        """The usual members, with one layer of tanh units, add up to one wider network."""
+    def side_by_side(self) -> tuple[Floats, Floats, float] | None:
+        """The usual members, with one layer of tanh units, add up to one wider network.
+
+        Its weights are for tanh(s) = 1 - 2 / (exp(2 s) + 1), which takes half the time.
+        """
         network = self.network
         if (len(network.hidden), network.activation, network.output) != (1, "tanh", "linear"):
             return None
         hidden, output = self._layers
-        return np.concatenate(hidden), output[..., :-1].flatten(), float(output[..., -1].sum())
+        return 2 * np.concatenate(hidden), -2 * output[..., :-1].flatten(), float(output.sum())
 
 
 @dataclass(frozen=True)
@@ -48,12 +54,17 @@ class Regressor:
 
     def __call__(self, signal: Matrix) -> Vector:
         """From a signal (features + 1, rows) whose last row is ones; or a number, from one of its columns."""
-        values: Vector = self.plane.dot(signal)
+        values: Vector = product(self.plane, signal)
         for ensemble in self.ensembles:
             values += ensemble(signal)
         if self.kernel:
             values += self.kernel(signal[:-1].reshape(len(signal) - 1, -1)).reshape(signal.shape[1:])
         return values
+
+    @property
+    def is_shallow(self) -> bool:
+        """A plane and the usual networks, which work through `product` alone."""
+        return not self.kernel and all(ensemble.side_by_side for ensemble in self.ensembles)
 
     @property
     def is_linear(self) -> bool:

@@ -4,7 +4,7 @@ import hashlib
 import re
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -37,9 +37,12 @@ class Keyring:
     closed: bool
     """A key has been created, whether or not any is left."""
     by_digest: dict[str, Key]
+    _shown: dict[bytes, Key] = field(default_factory=dict, repr=False)
 
     def holder(self, secret: bytes) -> Key | None:
-        return self.by_digest.get(_digest(secret))
+        if (key := self._shown.get(secret)) is None and (key := self.by_digest.get(_digest(secret))):
+            self._shown[secret] = key
+        return key
 
 
 def create(db: Database, name: str, role: Role, sensors: Sequence[str] = ()) -> str:

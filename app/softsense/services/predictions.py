@@ -1,7 +1,9 @@
 """From the rows of a request to a model's predictions."""
 
 import math
+import struct
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,7 @@ from softsense.tables.names import folded
 
 Row = Mapping[str, Any]
 LISTED = 10
+MANY_CELLS = 100
 
 
 class Reason(BaseModel):
@@ -58,7 +61,12 @@ def explain(model: Model, rows: Sequence[Row], times: Ticks | None) -> dict[str,
 
 
 def values_of(names: list[str], rows: Sequence[Row]) -> Matrix:
-    """As (names, rows), with NaN where missing. An input that is in none of the rows is refused."""
+    """As (names, rows), with NaN where missing."""
+    return numbers(cells_of(names, rows)).reshape(len(rows), len(names)).T
+
+
+def cells_of(names: list[str], rows: Sequence[Row]) -> list[Any]:
+    """Row after row. An input that is in none of the rows is refused."""
     keys = keys_for(names, rows)
     if (
         rows
@@ -70,9 +78,7 @@ def values_of(names: list[str], rows: Sequence[Row]) -> Matrix:
             f"No row has the model's input {', '.join(map(repr, absent[:LISTED]))}{more}. "
             "Send every input; null stands for one that has no reading."
         )
-    return numbers([row.get(key) for key in keys if key is not None for row in rows]).reshape(
-        len(names), len(rows)
-    )
+    return [row.get(key) for row in rows for key in keys if key is not None]
 
 
 def keys_for(names: list[str], rows: Sequence[Row]) -> Sequence[str | None]:
@@ -87,6 +93,15 @@ def keys_for(names: list[str], rows: Sequence[Row]) -> Sequence[str | None]:
 
 
 def numbers(cells: Sequence[Any]) -> Vector:
+    """Each cell's `number`."""
+    if len(cells) > MANY_CELLS:
+        # Several times quicker, if all are numbers. It takes a boolean for one too, which shows as 0 or 1.
+        with suppress(struct.error, OverflowError):
+            values = np.frombuffer(struct.pack(f"{len(cells)}d", *cells))
+            if all(
+                type(cells[place]) is not bool for place in np.flatnonzero(values == (values > 0)).tolist()
+            ):
+                return values
     return np.array([cell if type(cell) is float else number(cell) for cell in cells], float)
 
 

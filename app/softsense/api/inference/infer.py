@@ -74,4 +74,4 @@ def _values(
             "in the order of the model's metadata."
         )
     check_count(math.prod(tensor.shape[:-1]), settings)
-    return tensors.decode(tensor, raw).reshape(-1, len(tags)).T
+    return np.ascontiguousarray(tensors.decode(tensor, raw).reshape(-1, len(tags)).T)

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Annotated, Any
 
 import numpy as np
+import orjson
 from pydantic import BaseModel, Field, SkipValidation, ValidationError
 
 from softsense.api.bodies import parse_json
@@ -64,7 +65,7 @@ def read(
         raise Invalid(f"{LENGTH_HEADER} must be the length of the JSON at the start of the body.")
     end = len(body) if json_length is None else int(json_length)
     try:
-        request = InferenceRequest.model_validate(parse_json(body[:end]))
+        request = InferenceRequest.model_validate(_parse(body[:end]))
     except ValidationError as error:
         raise Invalid(describe(error.errors())) from None
     inputs = {}
@@ -78,6 +79,14 @@ def read(
     if len(inputs) < len(request.inputs):
         raise Invalid("Two inputs have the same name.")
     return request, inputs
+
+
+def _parse(text: bytes) -> Any:
+    """Parsing is the largest cost of a long request, and orjson is much the quicker; but it does not take NaN."""
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return parse_json(text)
 
 
 def decode(tensor: Input, raw: memoryview | None) -> Matrix:

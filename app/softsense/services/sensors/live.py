@@ -33,7 +33,7 @@ class Live:
         """The model's inputs as the plant names them."""
         return plant_names(self.model.features.tags, self.tag_map)
 
-    def predict(self, values: Matrix, times: Ticks | None) -> list[Prediction]:
+    def predict(self, values: Matrix, times: Ticks | None = None) -> list[Prediction]:
         """From values (sources, rows)."""
         predictions = self.model.predict(*self._given(values, times))
         moments = repeat(now_ticks()) if times is None else times.tolist()
