@@ -86,15 +86,17 @@ def challenge(db: Database, name: str, choice: ModelChoice | None, by: str | Non
 def set_challenger(
     connection: Connection, sensor: Sensor, choice: ModelChoice | None, by: str | None
 ) -> None:
+    """A refusal leaves the sensor as it was."""
     model_id = choice.model_id if choice else None
     if model_id == sensor.challenger_id:
         return
-    sensor.challenger_id = model_id
     if choice:
         models.hold(connection, choice.model_id)
         if model_id == sensor.model_id:
             raise Conflict(f"That model is version {sensor.version} of {sensor.name}. Choose another.")
         _check_quality(connection, sensor, choice)
+    sensor.challenger_id = model_id
+    if choice:
         feedback.back_test(connection, sensor, sensor.seats(connection)[1])
     changes.log(connection, sensor, by, "challenger", model_id=model_id)
 
