@@ -1,11 +1,12 @@
 from datetime import UTC, datetime
 
-from sqlalchemy import select, update
+from sqlalchemy import event, select, update
 
 from softsense.db import tables
 from softsense.queue import QUEUE, celery_app
-from softsense.services import chunks
+from softsense.services import chunks, datasets
 from softsense.services.sweeper import republish
+from tests.harness import plant_csv
 
 LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 
@@ -36,3 +37,10 @@ def test_an_unfinished_upload_is_removed_only_once_it_is_old(db, dataset):
     assert owners_after_purge() == {dataset.id}
     change(db, tables.datasets, state="writing")
     assert owners_after_purge() == set()
+
+
+def test_a_slow_upload_that_finishes_during_the_sweep_is_kept(db, dataset):
+    change(db, tables.datasets, state="writing", touched_at=LONG_AGO)
+    event.listen(db.engine, "checkin", lambda *_: change(db, tables.datasets, state="ready"), once=True)
+    chunks.purge(db)
+    assert b"".join(datasets.file(db, datasets.get(db, dataset.id))) == plant_csv()

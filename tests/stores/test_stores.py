@@ -2,6 +2,7 @@ import gzip
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from sqlalchemy import select
@@ -9,7 +10,9 @@ from sqlalchemy import select
 from softsense.db import Database
 from softsense.db.backup import back_up, restore
 from softsense.db.tables import metadata, readings, sensors
+from softsense.db.upgrade import upgrade
 from softsense.errors import Conflict, Invalid
+from softsense.services import keys
 from tests.harness import SOFTSENSE, Service, run
 from tests.harness.sensors import Sensor
 from tests.stores.contents import FOLDER, told
@@ -109,3 +112,12 @@ def test_a_damaged_backup_is_refused(db, tmp_path, damage):
     with pytest.raises(Invalid, match="not a whole"):
         restore(file, db)
     assert not any(rows(db).values())
+
+
+def test_a_live_store_is_not_restored_without_its_newest_data(db, tmp_path):
+    live = Database.in_file(unpack(RELEASES[-1], tmp_path / "live"))
+    upgrade(live)
+    keys.create(live, "newest", "viewer")
+    with pytest.raises(Invalid, match="softsense backup"):
+        restore(Path(live.engine.url.database), db)
+    live.engine.dispose()

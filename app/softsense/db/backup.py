@@ -42,6 +42,11 @@ def back_up(db: Database, file: Path) -> dict[str, int]:
 
 def restore(file: Path, db: Database) -> dict[str, int]:
     """Into a store that is empty. It is all there afterwards, or none of it."""
+    if (log := file.with_name(f"{file.name}-wal")).exists() and log.stat().st_size:
+        raise Invalid(
+            f"{file} is a live store, whose newest data are in {log.name}. "
+            "Make a backup of it with `softsense backup`, and restore that."
+        )
     with tempfile.TemporaryDirectory() as folder:
         # Migrating an older backup must not change the user's only copy.
         working = Path(shutil.copyfile(file, Path(folder, "backup.db")))

@@ -129,7 +129,10 @@ def _remove(db: Database, dataset_id: str) -> None:
     some = select(chunks.c.name, chunks.c.part).where(owned).limit(64)
     while True:
         with db.write() as connection:
-            connection.execute(update(datasets).where(itself).values(state="deleted"))
+            # An upload that looked abandoned may have finished since.
+            unseen = update(datasets).where(itself, datasets.c.state != "ready")
+            if not connection.execute(unseen.values(state="deleted")).rowcount:
+                return
             if not connection.execute(delete(chunks).where(owned, key.in_(some))).rowcount:
                 connection.execute(delete(datasets).where(itself))
                 return
