@@ -115,3 +115,14 @@ def test_the_name_of_a_tag_stays_text(api):
     dataset = api.upload(plant_csv(temp=["", *np.cos(np.arange(99))]).replace(b"temp", b'"=1+""2"",3"'))
     first = score(api, api.train(dataset), dataset)[0]
     assert (first["value"], first["status"], first["reasons"]) == ("", "bad", 'missing (=1+"2",3)')
+
+
+@pytest.mark.stack("embedded")
+def test_an_input_in_another_unit_is_refused(api):
+    def upload(unit):
+        return api.upload(plant_csv().replace(b"rvp\n", f"rvp\n,t/h,degC,{unit},kPa\n".encode()))
+
+    model = api.train(upload("bar"))
+    assert len(score(api, model, upload("BAR"))) == 100
+    other = api.get(f"/models/{model['id']}/score", params={"dataset_id": upload("barg")["id"]})
+    assert "takes it in bar" in refusal(other)

@@ -10,9 +10,11 @@ from softsense.core.features import History
 from softsense.core.model import Model
 from softsense.core.series import HOLD_SAMPLES, SECOND, Series, Ticks
 from softsense.db import Database
+from softsense.errors import Invalid
 from softsense.services import chunks, columns, prediction_csv
 from softsense.services.datasets import VALUES, Dataset
 from softsense.tables.names import find_name
+from softsense.tables.vocabulary import units_differ
 
 MAX_BLOCK_ROWS = 1 << 15
 BLOCK_CELLS = 1 << 22
@@ -21,13 +23,19 @@ PIECE_CELLS = 1 << 16
 
 
 def score(db: Database, model: Model, dataset: Dataset) -> Iterator[bytes]:
-    """A missing input is refused by this call, before the first line."""
-    tags, names = model.features.tags, dict.fromkeys(column.name for column in dataset.columns)
-    others = sorted(names.keys() - tags)
+    """An input that is missing or in another unit is refused by this call, before the first line."""
+    tags, units = model.features.tags, {column.name: column.unit for column in dataset.columns}
+    others = sorted(units.keys() - tags)
     found = [
-        tag if tag in names else find_name(tag, others, "model's input", f"a column of {dataset.name}")
+        tag if tag in units else find_name(tag, others, "model's input", f"a column of {dataset.name}")
         for tag in tags
     ]
+    for tag, name in zip(model.inputs, found, strict=True):
+        if units_differ(tag.unit, units[name]):
+            raise Invalid(
+                f"{name!r} is in {units[name]} in {dataset.name}, and the model takes it in {tag.unit}. "
+                "Export it in that unit."
+            )
     return prediction_csv.lines(_pages(db, model, dataset, found))
 
 

@@ -153,6 +153,11 @@ def unit_key(text: str) -> str:
     return re.sub(r"[\s\[\]]|\.$|°|deg(rees?)?", "", unicodedata.normalize("NFKC", text).casefold())
 
 
+def units_differ(one: str | None, other: str | None) -> bool:
+    """An unknown unit agrees with any."""
+    return bool(one and other and unit_key(one) != unit_key(other))
+
+
 def is_unit(text: str) -> bool:
     return len(text) < 25 and bool(_UNIT.fullmatch(unicodedata.normalize("NFKC", text).casefold()))
 

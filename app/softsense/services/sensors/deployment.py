@@ -19,6 +19,7 @@ from softsense.services.sensors.options import STRICT, SensorOptions
 from softsense.services.sensors.state import Sensor
 from softsense.services.sensors.windows import ALWAYS, BEGINNING
 from softsense.tables.names import find_name, names_like
+from softsense.tables.vocabulary import units_differ
 
 
 class ModelChoice(BaseModel):
@@ -151,8 +152,7 @@ def _switch(connection: Connection, sensor: Sensor, version: int) -> None:
 
 def _check_quality(connection: Connection, sensor: Sensor, choice: ModelChoice) -> None:
     old, new = (models.contents(connection, id_).model.target for id_ in (sensor.model_id, choice.model_id))
-    same_unit = not (old.unit and new.unit) or names_like(old.unit, [new.unit])
-    if not (choice.same_quality or (same_unit and names_like(old.name, [new.name]))):
+    if not choice.same_quality and (units_differ(old.unit, new.unit) or not names_like(old.name, [new.name])):
         ours, theirs = (f"{tag.name!r}{f' in {tag.unit}' if tag.unit else ''}" for tag in (old, new))
         raise Conflict(
             f"{sensor.name} estimates {ours}, and this model {theirs}. Give it a sensor of its own, "

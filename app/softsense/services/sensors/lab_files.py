@@ -13,7 +13,8 @@ from softsense.services.sensors.labs import LabResult
 from softsense.services.sensors.options import MAX_NUMBER
 from softsense.services.times import moment, ticks
 from softsense.tables import Column, Note, ReadOptions, Table, read_table
-from softsense.tables.names import find_name, names_like
+from softsense.tables.names import find_name
+from softsense.tables.vocabulary import units_differ
 
 MAX_LABS = 20_000
 # Readings wait while labs are compared, so a file goes in by parts.
@@ -38,7 +39,7 @@ def enter(
         target = sensor.seats(connection)[0].reader.model.target
     table = read_table(data, options)
     chosen = _column(table, column, target.name)
-    if chosen.unit and target.unit and not names_like(chosen.unit, [target.unit]):
+    if units_differ(chosen.unit, target.unit):
         raise Invalid(
             f"{chosen.name!r} is in {chosen.unit}, and the sensor in {target.unit}. Convert it first."
         )
