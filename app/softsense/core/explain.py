@@ -17,6 +17,7 @@ NUDGE = 0.02
 CURVE_POINTS = 15
 MAX_CURVES = 50
 ORDERS = 16
+BLOCK_CELLS = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -110,15 +111,17 @@ def contributions(model: Model, features: Vector) -> tuple[float, dict[str, floa
 
     These are Shapley values: inputs are switched on one by one, in several orders, and their steps averaged.
     """
-    sources = list(dict.fromkeys(feature.source for feature in model.features.features))
-    owners = np.array([sources.index(feature.source) for feature in model.features.features])
+    sources: dict[str, int] = {}
+    owners = np.array([sources.setdefault(f.source, len(sources)) for f in model.features.features])
+    counts = np.arange(len(sources) + 1)
+    blocks = np.array_split(counts, 1 + len(counts) * len(owners) // BLOCK_CELLS)
     means = np.array([[scale.offset] for scale in model.estimator.scales])
     rng, steps = np.random.default_rng(0), []
     for _ in range(max(1, min(ORDERS, SAMPLE_CELLS // len(owners) ** 2))):
         turns = rng.permutation(len(sources))
         for order in (turns, len(turns) - 1 - turns):
-            switched = order[owners, None] < np.arange(len(sources) + 1)
-            estimates = model.estimator.estimate(np.where(switched, features[:, None], means)).values
+            switched = (np.where(order[owners, None] < block, features[:, None], means) for block in blocks)
+            estimates = np.concatenate([model.estimator.estimate(rows).values for rows in switched])
             steps.append(np.diff(estimates)[order])
     return float(estimates[0]), dict(zip(sources, np.mean(steps, axis=0).tolist(), strict=True))
 
