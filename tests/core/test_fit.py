@@ -117,3 +117,8 @@ def test_held_out_estimates_cover_every_row_outside_the_test_in_order(method):
     rows, estimates = fitted.held_out
     assert rows.tolist() == sorted(set(range(200)) - set(fitted.estimates["test"][0].tolist()))
     assert np.std(estimates - columns["y"][rows]) < 0.6 * columns["y"].std()
+
+
+def test_a_name_that_an_import_would_refuse_is_refused_before_training():
+    with pytest.raises(Untrainable, match="2,001 characters"):
+        run(curved() | {"x" * 2001: np.arange(200.0)})

@@ -21,6 +21,8 @@ MIN_UNITS, MAX_UNITS = 2, 10
 ROWS_PER_WEIGHT = 3
 # Squares of larger values, or of smaller differences, leave the range of float64.
 MAX_VALUE = 1e100
+# Well within what an import accepts, since a search may wrap a name in a formula.
+MAX_NAME = 1_000
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,10 @@ def thinned(rows: Rows, width: int) -> Rows:
 
 
 def make_plan(examples: Examples, recipe: Recipe) -> Plan:
+    if len(name := max(examples.target, *examples.inputs.tags, *examples.sources, key=len)) > MAX_NAME:
+        raise Untrainable(
+            f"The name {name[:40]!r}... has {len(name):,} characters, and the limit is {MAX_NAME:,}. Shorten it."
+        )
     columns, _ = examples.inputs.compute(examples.present, examples.history)
     split, left_out = _split_usable_rows(examples, columns, recipe)
     target, actual = examples.target, examples.actual[split.train]

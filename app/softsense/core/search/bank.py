@@ -104,7 +104,7 @@ def delayed(
         (delay, lag)
         for lag in (LAGS[::3] if coarse else LAGS)
         # A lag blurs the dead time, so fewer of them need trying.
-        for delay in range(0, longest + 1, max(1, 2 * lag if coarse else lag // 2))
+        for delay in range(0, min(longest, int(depth)) + 1, max(1, 2 * lag if coarse else lag // 2))
         if lag <= longest / 2 and Feature("", delay, lag).depth <= depth
     ]
     if len(variants) < 2:
