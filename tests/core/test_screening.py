@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from softsense.core.screening import counts_up, named_totaliser, too_sparse
+from softsense.core.screening import counts_up, named_totaliser, tells_time, too_sparse
 
 
 @pytest.mark.parametrize("timed", [True, False])
@@ -43,3 +43,12 @@ def test_a_totaliser_that_does_not_count_up_is_known_by_its_name():
     assert named_totaliser("FT101.TOTAL", filled)
     assert not named_totaliser("FT101.TOTAL", daily)
     assert not named_totaliser("Total sulphur", filled)
+
+
+def test_a_temperature_that_climbs_as_the_catalyst_ages_is_no_totaliser():
+    climb = np.linspace(340, 380, 900).round(1)
+    for name, unit in (("WABT", "°C"), ("bed_temp", None), ("21-TI-104.PV", None), ("drop", "kPa")):
+        assert tells_time(name, unit, climb, True) is None
+    for name, unit in (("FQI101", None), ("attempts", None), ("high pressure steam", "t")):
+        assert "totaliser" in tells_time(name, unit, climb, True)
+    assert counts_up(np.tile(climb, 3), True) is None

@@ -15,9 +15,18 @@ MIN_RISES = 20
 # A control system's block parameter, as in FT101.TOTAL. A rate or a day's total turns far more often than this.
 TOTAL_PARAMETER, MAX_TURNS = re.compile(r"(?i)\d[a-z]?\.(tot|total|totali[sz]er\w?|sum)\b"), 0.05
 
+# These may climb for months, as a catalyst ages or an exchanger fouls, and are never totals.
+GAUGE_NAME = re.compile(r"(?i)(?<![a-z])((temp(eratur[ae]?)?|pressure)(?![a-z])|(t|pd?)[it]c?[-_ ]?\d)")
+GAUGE_UNIT = re.compile(r"(?i)(°|deg(rees?)? ?)[cf]|[℃℉]|m?bar[ag]?|[km]?pa[ag]?|psi[adg]?|kgf?/cm[2²]g?")
+
+
+def tells_time(name: str, unit: str | None, values: Vector, timed: bool) -> str | None:
+    """Finds row counters and totalisers, which tell a model only how late a row is."""
+    gauge = GAUGE_UNIT.fullmatch(unit) if unit else GAUGE_NAME.search(name)
+    return (None if gauge else counts_up(values, timed)) or named_totaliser(name, values)
+
 
 def counts_up(values: Vector, timed: bool) -> str | None:
-    """Finds row counters and totalisers, which tell a model only how late a row is."""
     values = values[~np.isnan(values)]
     steps = np.diff(values)
     rises, falls = steps[steps > 0], np.flatnonzero(steps < 0)
@@ -33,7 +42,11 @@ def counts_up(values: Vector, timed: bool) -> str | None:
     resets = values[falls + 1] - floor < 0.5 * (values[falls] - floor)
     if (~resets).sum() > 0.03 * len(rises):
         return None
-    return "is a totaliser that resets" if resets.any() else "only rises, like a totaliser"
+    if not resets.any():
+        return "only rises, like a totaliser"
+    # A total starts again from about nothing. A measurement that climbs between clean-outs does not.
+    emptied, glitches = abs(floor) < 0.5 * values.max(), (values[falls] - floor).max() < 0.1 * np.ptp(values)
+    return "is a totaliser that resets" if emptied or glitches else None
 
 
 def named_totaliser(name: str, values: Vector) -> str | None:

@@ -66,7 +66,7 @@ def _examples(
 
     flaws = dict(chosen.flaws)
     if request.inputs is None and wanted.any():
-        flaws |= _screen({tag: series[tag] for tag in chosen.tags}, present, wanted, dataset.time is not None)
+        flaws |= _screen(dataset, {tag: series[tag] for tag in chosen.tags}, present, wanted)
     sources = [tag for tag in chosen.tags if tag not in flaws] + list(chosen.formulas)
     if not sources:
         raise Invalid(f"No column but {name!r} holds numbers that vary. Upload the tags with it.")
@@ -127,12 +127,13 @@ def _outside(dataset: Dataset, target: Target, request: JobRequest) -> Mask:
 
 
 def _screen(
-    series: Mapping[str, Series], present: Mapping[str, Vector], wanted: Mask, timed: bool
+    dataset: Dataset, series: Mapping[str, Series], present: Mapping[str, Vector], wanted: Mask
 ) -> dict[str, str]:
+    units = {column.name: column.unit for column in dataset.columns}
     flaws = {
         tag: why
         for tag, each in series.items()
-        if (why := screening.counts_up(each.values, timed) or screening.named_totaliser(tag, each.values))
+        if (why := screening.tells_time(tag, units[tag], each.values, dataset.time is not None))
     }
     if len(flaws) == len(series):
         # Such as a calibration curve, whose one input is a ramp.
