@@ -8,6 +8,7 @@ import numpy as np
 from softsense.core.arrays import Matrix, Rows, Vector
 from softsense.core.estimator import BLOCK_ROWS, Estimates, Estimator
 from softsense.core.features import Feature, FeatureSet, History, Mask
+from softsense.core.series import Ticks, counted_times
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ class Examples:
         found = np.hstack([estimator.estimate(self.features(features, block)) for block in blocks])
         known = np.isfinite(found[0])
         return rows[known], Estimates(*found[:, known])
+
+    @property
+    def moments(self) -> Ticks:
+        return self.history.moments if self.history else counted_times(len(self.actual))
 
     @property
     def sources(self) -> list[str]:

@@ -13,7 +13,7 @@ from softsense.core.metrics import Metrics, score
 from softsense.core.model import Model
 from softsense.core.plan import Plan, thinned
 from softsense.core.search import SEARCHES, distrust, run
-from softsense.core.series import HOUR, SECOND, counted_times, spacing
+from softsense.core.series import HOUR, spacing
 from softsense.core.tag import RANGE_MARGIN, Tag
 from softsense.core.training import Watch
 from softsense.core.verdict import Verdict, judge
@@ -117,10 +117,9 @@ def _rivals(plan: Plan, lesson: Lesson, rows: Rows) -> dict[str, Vector]:
         "mean": np.full(len(rows), actual[known].mean()),
         "linear": np.concatenate([ridge(plan.matrix(block)[allowed]) for block in blocks]),
     }
-    moments = examples.history.moments if examples.history else counted_times(len(actual))
+    moments = examples.moments
     if plan.recipe.split.order == "time" and (examples.labs or spacing(moments) >= LAB_SPACING):
-        delay = round(plan.recipe.lab_delay_seconds * SECOND) * examples.inputs.timed
         rivals["last_result"] = baselines.last_result(
-            moments, actual, np.flatnonzero(~np.isnan(actual)), rows, delay
+            moments, actual, np.flatnonzero(~np.isnan(actual)), rows, plan.lab_delay
         )
     return rivals

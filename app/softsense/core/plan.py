@@ -10,6 +10,7 @@ from softsense.core.errors import Untrainable
 from softsense.core.examples import Examples
 from softsense.core.network import Network
 from softsense.core.recipe import Recipe
+from softsense.core.series import SECOND
 from softsense.core.solvers import METHODS
 from softsense.core.solvers.base import Method
 from softsense.core.split import Split
@@ -35,6 +36,11 @@ class Plan:
     """Each of the examples' inputs at every row."""
     split: Split
     left_out: Mapping[str, int]
+
+    @property
+    def lab_delay(self) -> int:
+        """In ticks. Rows without timestamps have none."""
+        return round(self.recipe.lab_delay_seconds * SECOND) * self.examples.inputs.timed
 
     def matrix(self, rows: Rows) -> Matrix:
         return np.array([column[rows] for column in self.columns])

@@ -56,7 +56,7 @@ def get(db: Database, comparison_id: str) -> Comparison:
     with db.read() as connection:
         summary = _view(find(connection, comparisons, select(comparisons), comparison_id))
         members = [jobs.load(connection, job_id) for job_id in summary.job_ids]
-    runs = {job.method: histories.get(db, job.id) for job in members}
+        runs = {job.method: histories.load(connection, job.id) for job in members}
     thinned = {method: histories.thinned(run, CURVE_POINTS) for method, run in runs.items()}
     status = min((job.status for job in members), key=PRECEDENCE.index)
     return Comparison(

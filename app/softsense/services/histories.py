@@ -36,13 +36,17 @@ def append(connection: Connection, job_id: str, first: int, records: Sequence[Re
 
 
 def get(db: Database, job_id: str) -> Matrix:
-    """One row for each field of Record."""
     with db.read() as connection:
         find(connection, jobs, select(jobs.c.id), job_id)
-        batches = connection.scalars(
-            select(histories.c.data).where(histories.c.job_id == job_id).order_by(histories.c.first_record)
-        )
-        return np.frombuffer(b"".join(batches), "<f8").reshape(-1, len(Record._fields)).T
+        return load(connection, job_id)
+
+
+def load(connection: Connection, job_id: str) -> Matrix:
+    """One row for each field of Record."""
+    batches = connection.scalars(
+        select(histories.c.data).where(histories.c.job_id == job_id).order_by(histories.c.first_record)
+    )
+    return np.frombuffer(b"".join(batches), "<f8").reshape(-1, len(Record._fields)).T
 
 
 def thinned(history: Matrix, points: int) -> Matrix:

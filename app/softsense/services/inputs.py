@@ -20,6 +20,11 @@ class Inputs:
     filters: list[Formula]
     gain_signs: dict[str, int]
 
+    @property
+    def computed_from(self) -> list[str]:
+        """The tags that the formulas and filters use."""
+        return [tag for each in (*self.formulas.values(), *self.filters) for tag in each.tags]
+
 
 def resolve(dataset: Dataset, target: str, request: JobRequest) -> Inputs:
     names = {column.name for column in dataset.columns}

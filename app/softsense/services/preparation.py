@@ -49,10 +49,8 @@ def _examples(
     db: Database, dataset: Dataset, target: Target, chosen: Inputs, request: JobRequest
 ) -> tuple[Examples, list[Note]]:
     name = target.column.name
-    needed = [tag for formula in (*chosen.formulas.values(), *chosen.filters) for tag in formula.tags]
-    series, present = _load(
-        db, dataset, [t for t in dict.fromkeys(chosen.tags + needed) if t != name], target, request
-    )
+    tags = [tag for tag in dict.fromkeys(chosen.tags + chosen.computed_from) if tag != name]
+    series, present = _load(db, dataset, tags, target, request)
 
     wanted, reasons = ~np.isnan(target.actual), {}
     if request.lab_dataset_id is None and target.column.missing < len(wanted) / 2:

@@ -9,7 +9,7 @@ from softsense.core.fit import LAB_SPACING, Fitted
 from softsense.core.plan import Plan
 from softsense.core.sensor.bias import DEFAULT_LIMIT, DEVIATIONS_IN_INTERVAL, GAINS, Tuning
 from softsense.core.sensor.replay import Stretch, choose_gain
-from softsense.core.series import SECOND, counted_times, spacing
+from softsense.core.series import SECOND, spacing
 
 MIN_FLAT_ROWS, MAX_FLAT_ROWS = 10, 360
 # A tag is frozen when it has stood this many times longer than it does for all but 2% of the time.
@@ -58,8 +58,7 @@ def learn(plan: Plan, fitted: Fitted, lab_every: int = 1) -> tuple[Upkeep, Repla
     """One in every `lab_every` values of the target is taken for a lab."""
     examples, model = plan.examples, fitted.model
     timed, history = examples.inputs.timed, examples.history
-    moments = history.moments if history else counted_times(len(examples.actual))
-    delay = round(plan.recipe.lab_delay_seconds * SECOND) * timed
+    moments, delay = examples.moments, plan.lab_delay
     deviation = float(examples.actual[plan.split.train].std())
     tuning = Tuning(GAINS, DEFAULT_LIMIT * deviation, deviation)
 

@@ -30,7 +30,7 @@ def gather(db: Database, sensor: Sensor, origin: JobRequest) -> JobRequest:
     dataset = datasets.get(db, origin.dataset_id)
     target = targets.load(db, dataset, origin)
     chosen = inputs.resolve(dataset, target.column.name, origin)
-    needed = {tag for formula in (*chosen.formulas.values(), *chosen.filters) for tag in formula.tags}
+    needed = set(chosen.computed_from)
     tags = [tag for tag in dict.fromkeys([*chosen.tags, *sorted(needed)]) if tag != target.column.name]
     window, results = _since(db, sensor, tags, in_order=dataset.time is not None or origin.sequence)
     at_labs = window.values[:, ~np.isnan(results)]
