@@ -18,7 +18,12 @@ from softsense.core.network import Network
 torch.set_num_threads(1)
 logging.getLogger("torch_levenberg_marquardt").setLevel(logging.ERROR)
 
-TORCH_SETTINGS = [{"solve_method": method} for method in ("cholesky", "solve", "qr")]
+# Building J in slices gives the same whole-batch step, and may suit the cache better, as our blocks do.
+TORCH_SETTINGS = [
+    {"solve_method": method, "max_batch_size": rows}
+    for method in ("cholesky", "solve", "qr")
+    for rows in (None, 2048, 8192)
+]
 
 
 def torch_curve(
