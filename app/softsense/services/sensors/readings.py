@@ -13,20 +13,31 @@ from softsense.core.series import DAY, HOLD_SAMPLES
 from softsense.core.status import Prediction
 from softsense.db.tables import readings, sensors
 from softsense.db.upsert import upsert
-from softsense.services.predictions import Row, keys_for, number
+from softsense.services.predictions import Row
 from softsense.services.records import not_found
 from softsense.services.sensors import feedback, state, windows
 from softsense.services.sensors.labs import CLOCK_SLACK
-from softsense.services.sensors.options import plant_names
 from softsense.services.sensors.state import Seat, Sensor
+from softsense.services.sensors.tag_reader import TagReader
 from softsense.services.sensors.windows import Spans, Tags, Window
 from softsense.services.times import now_ticks
-from softsense.tables.names import folded
 
 _BEAT = update(sensors).where(sensors.c.id == bindparam("sensor"))
 
-Tails = MutableMapping[str, tuple[str, Window]]
-"""By sensor id: its stamp, and its last readings as they were then."""
+_STAMPS = state.LOCKED.with_only_columns(sensors.c.name, sensors.c.stamp)
+
+
+@dataclass(frozen=True)
+class Stream:
+    """A sensor, with all that follows from its row."""
+
+    sensor: Sensor
+    seats: list[Seat]
+    tags: TagReader
+
+
+Tails = MutableMapping[str, tuple[Stream, Window]]
+"""By name: a sensor as this process last left it, and its last readings. They hold while its stamp is the same."""
 
 
 @dataclass(frozen=True)
@@ -46,57 +57,65 @@ class Receipt:
 
 
 def store(connection: Connection, deliveries: Sequence[Delivery], tails: Tails) -> list[Receipt | Exception]:
-    found = state.find(connection, list({delivery.name for delivery in deliveries}), lock=True)
-    batch = _Batch(connection, tails)
-    answers: list[Receipt | Exception] = [
-        batch.take(found[delivery.name], delivery)
-        if delivery.name in found
-        else not_found(sensors, delivery.name)
-        for delivery in deliveries
-    ]
-    batch.flush()
-    if found:
-        beats = [
-            {"sensor": sensor.id, "pulse": sensor.pulse, "stamp": sensor.stamp} for sensor in found.values()
-        ]
-        connection.execute(_BEAT, beats)
+    batch = _Batch(connection, tails, {delivery.name for delivery in deliveries})
+    answers = list(map(batch.take, deliveries))
+    batch.close()
     return answers
 
 
 class _Batch:
-    def __init__(self, connection: Connection, tails: Tails) -> None:
+    def __init__(self, connection: Connection, tails: Tails, names: set[str]) -> None:
         self._connection, self._tails = connection, tails
         self._unwritten: list[dict[str, Any]] = []
+        self._streams: dict[str, Stream] = {}
+        self._windows: dict[str, Window] = {}
+        changed = []
+        for name, stamp in connection.execute(_STAMPS, {"names": list(names)}):
+            # Taken out while they are worked on, so that a failure leaves nothing half changed.
+            if (kept := tails.pop(name, None)) and kept[0].sensor.stamp == stamp:
+                self._streams[name], self._windows[name] = kept
+            else:
+                changed.append(name)
+        for name, sensor in state.find(connection, changed, lock=False).items() if changed else ():
+            seats = sensor.seats(connection)
+            self._streams[name] = Stream(sensor, seats, TagReader(sensor.options, seats))
 
-    def take(self, sensor: Sensor, delivery: Delivery) -> Receipt:
-        seats = sensor.seats(self._connection)
+    def take(self, delivery: Delivery) -> Receipt | Exception:
+        if (stream := self._streams.get(delivery.name)) is None:
+            return not_found(sensors, delivery.name)
+        sensor, seats = stream.sensor, stream.seats
         sent: dict[int, Tags] = {}
-        for time, tags in zip(delivery.times, _mapped(sensor, seats, delivery.rows), strict=True):
-            sent.setdefault(time, {}).update(tags)
+        for time, row in zip(delivery.times, delivery.rows, strict=True):
+            sent.setdefault(time, {}).update(stream.tags.read(row))
         served: dict[int, Prediction] = {}
         before = sensor.tracks["champion"]["tracker"]
         spans: list[tuple[int, int]] = []
-        tail = None
         for times in _pieces(sorted(sent), sensor, seats):
             window, rows = self._window(sensor, seats, {time: sent[time] for time in times})
             served |= self._serve(sensor, seats, times, window, rows)
             sensor.restamp()
             if sensor.pulse.last_reading is None or times[-1] >= sensor.pulse.last_reading:
-                sensor.pulse.last_reading, tail = times[-1], window
+                sensor.pulse.last_reading, self._windows[sensor.name] = times[-1], window.trimmed(seats)
             if times[0] <= max(
                 sensor.last_lab or windows.BEGINNING, sensor.pruned_until or windows.BEGINNING
             ):
-                self.flush()
+                self._flush()
                 spans += windows.influence(self._connection, sensor, seats, window, times[0])
         if spans:
             self._settle(sensor, seats, spans)
-        if tail is not None:
-            self._tails[sensor.id] = sensor.stamp, tail.trimmed(seats)
         return Receipt(
             sensor.model_id, sensor.version, served, sensor.tracks["champion"]["tracker"] != before
         )
 
-    def flush(self) -> None:
+    def close(self) -> None:
+        self._flush()
+        if found := [stream.sensor for stream in self._streams.values()]:
+            self._connection.execute(
+                _BEAT, [{"sensor": s.id, "pulse": s.pulse, "stamp": s.stamp} for s in found]
+            )
+        self._tails.update({name: (self._streams[name], window) for name, window in self._windows.items()})
+
+    def _flush(self) -> None:
         if self._unwritten:
             self._connection.execute(upsert(self._connection, readings), self._unwritten)
             self._unwritten = []
@@ -135,11 +154,11 @@ class _Batch:
     ) -> tuple[Window, dict[int, Tags]]:
         """The readings up to the last one sent, and the rows to store."""
         first, last = min(sent), max(sent)
-        stamp, tail = self._tails.get(sensor.id, (None, None))
-        if tail is not None and stamp == sensor.stamp and first > tail.times[-1]:
+        tail = self._windows.pop(sensor.name, None)
+        if tail is not None and first > tail.times[-1]:
             rows = {time: _usable(tags) for time, tags in sent.items()}
             return tail.extended(rows), rows
-        self.flush()
+        self._flush()
         start = windows.start(self._connection, sensor, first, windows.needs(seats))
         rows = windows.between(self._connection, sensor, start, last)
         rows |= {time: _usable(rows.get(time, {}) | tags) for time, tags in sent.items()}
@@ -160,26 +179,6 @@ def _pieces(times: list[int], sensor: Sensor, seats: Sequence[Seat]) -> Iterator
         if end == len(times) or (times[end - 1] < newest and times[end] - times[end - 1] > reach):
             yield times[start:end]
             start = end
-
-
-def _mapped(sensor: Sensor, seats: Sequence[Seat], rows: Sequence[Row]) -> Iterator[Tags]:
-    """Each row's numbers, with the inputs under the model's names and in its units. NaN erases a stored value."""
-    options, groups = sensor.options, [seat.tags for seat in seats]
-    # No other spelling of an input is kept, and a replaced instrument may go on sending under the old name.
-    reserved = {folded(tag) for tags in groups for tag in tags}
-    if spare := [tag for tag in options.tag_map if folded(tag) not in reserved]:
-        groups.append(spare)
-        reserved.update(map(folded, spare))
-    # Each model finds its own tags, so that a challenger's spelling takes none from the champion.
-    lookups = [(tags, mapped := options.mapped(tags), plant_names(tags, mapped)) for tags in groups]
-    for row in rows:
-        values = {key: number(value) for key, value in row.items() if folded(key) not in reserved}
-        for tags, mapped, names in lookups:
-            for tag, key in zip(tags, keys_for(names, [row]), strict=True):
-                if key is not None:
-                    source, value = mapped.get(tag), number(row[key])
-                    values[tag] = value * source.scale + source.offset if source else value
-        yield values
 
 
 def _usable(tags: Tags) -> Tags:

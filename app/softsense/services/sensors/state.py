@@ -1,6 +1,6 @@
 """A sensor's row, and the models that it names, in the form that the core works with."""
 
-import secrets
+import random
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -72,7 +72,7 @@ class Sensor:
         return vars(self) | {"options": self.options.model_dump(exclude_defaults=True)}
 
     def restamp(self) -> None:
-        self.stamp = secrets.token_hex(8)
+        self.stamp = f"{random.getrandbits(64):x}"
 
     def seats(self, connection: Connection) -> list[Seat]:
         """The champion, then any challenger."""
