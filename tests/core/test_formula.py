@@ -53,6 +53,7 @@ def test_filters_hold_or_not(text, holds):
         "2 + 2",
         "",
         "feed\0",
+        "feed\ud800",
         "-" * 400 + "feed",
         "(" * 240 + "feed" + ")" * 240,
         "feed + " * 1000 + "1",

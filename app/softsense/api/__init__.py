@@ -36,6 +36,7 @@ from softsense.api.context import Context
 from softsense.api.inference import routes as inference
 from softsense.api.observer import Observer
 from softsense.api.shortcut import Shortcut
+from softsense.api.slashes import NoQuotedSlashes
 from softsense.services.fresh import FRESH_SECONDS
 from softsense.services.sweeper import sweeping
 
@@ -85,6 +86,7 @@ def create_app(context: Context, *, loopback: bool) -> ASGIApp:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
+    app.add_middleware(NoQuotedSlashes)
     problems.install(app)
     docs.install(app)
     app.include_router(health.router)

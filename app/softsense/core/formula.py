@@ -113,7 +113,7 @@ def parse(text: str, resolve: Callable[[str], Tree], *, condition: bool = False)
 
     try:
         formula = Formula(text, (truth if condition else number)(ast.parse(source, mode="eval").body))
-    except (SyntaxError, RecursionError, MemoryError):
+    except (SyntaxError, UnicodeError, RecursionError, MemoryError):
         raise Untrainable(f"{text!r} cannot be read. {GRAMMAR}") from None
     if _size(formula.tree, 0) > MAX_CHARACTERS:
         raise Untrainable(f"{text!r} is nested past {MAX_DEPTH} levels or has too many terms. Simplify it.")
