@@ -3,8 +3,11 @@
 import os
 import sys
 import threading
+import time
 import warnings
+from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 
 from celery import signals
 from celery.exceptions import SecurityWarning
@@ -19,6 +22,7 @@ from softsense_worker.runner import Runner
 
 HAND_BACK_SECONDS = 3
 NICENESS = 10
+SIGN_SECONDS = 0.5
 
 
 def main() -> None:
@@ -26,6 +30,10 @@ def main() -> None:
     if hasattr(os, "nice"):
         # A plant's request must not wait for a core that a job is using.
         os.nice(NICENESS)
+    with suppress(OSError):
+        # When memory runs out, Linux then kills a worker, and not the API or the database.
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    threading.Thread(target=_show_life, daemon=True).start()
     # With a receiver for this signal, Celery leaves logging alone.
     signals.setup_logging.connect(lambda **_: None, weak=False)
     logs.configure(settings.log_level)
@@ -64,6 +72,12 @@ def main() -> None:
         without_mingle=True,
         without_heartbeat=True,
     ).start()
+
+
+def _show_life() -> None:
+    with suppress(OSError):
+        while os.write(1, b"."):
+            time.sleep(SIGN_SECONDS)
 
 
 if __name__ == "__main__":

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from sqlalchemy.exc import OperationalError
-
 from softsense import logs
 from softsense.core.errors import Untrainable
 from softsense.core.fit import fit
 from softsense.core.training import Interrupted
-from softsense.db import Database
+from softsense.db import OUTAGES, Database, lacks_room
 from softsense.errors import SoftsenseError
 from softsense.services import models
 from softsense.services.attempts import Attempt, claim
@@ -29,10 +27,24 @@ class Runner:
         self._attempt: Attempt | None = None
 
     def run(self, job_id: str) -> None:
-        self._attempt = attempt = claim(self._db, job_id, self._lease)
-        if attempt is None:
-            return
         token = logs.job_id.set(job_id)
+        try:
+            self._attempt = attempt = claim(self._db, job_id, self._lease)
+            if attempt and (error := self._train(attempt)):
+                log.info("job failed", extra={"error": error})
+                attempt.fail(error)
+        except OUTAGES as error:
+            log.warning("Lost the database; job %s will run again: %s", job_id, error)
+        finally:
+            self._attempt = None
+            logs.job_id.reset(token)
+
+    def hand_back(self) -> None:
+        if attempt := self._attempt:
+            attempt.hand_back()
+
+    def _train(self, attempt: Attempt) -> str | None:
+        """Why it failed, if it did. That is stored only after this has let go of the job's memory."""
         log.info("job started", extra={"attempt": attempt.job.attempt})
         try:
             with _heartbeat(attempt):
@@ -41,24 +53,19 @@ class Runner:
             attempt.succeed(model)
             log.info("job trained", extra={"model_id": model["id"]})
         except Interrupted:
-            log.info("Job %s was cancelled, or given to another worker", job_id)
-        except OperationalError as error:
-            log.warning("Lost the database; job %s will run again when its lease ends: %s", job_id, error)
+            log.info("Job %s was cancelled, or given to another worker", attempt.job.id)
+        except OUTAGES as error:
+            if not lacks_room(error):
+                raise
+            return "The database's disk is full or refuses writes. Make room there, and post the job again."
         except (SoftsenseError, Untrainable) as error:
-            log.info("job failed", extra={"error": str(error)})
-            attempt.fail(str(error))
+            return str(error)
         except MemoryError:
-            attempt.fail("The worker ran out of memory. Use fewer rows, inputs or hidden units.")
+            return "The worker ran out of memory. Use fewer rows, inputs or hidden units."
         except Exception as error:
-            log.exception("Job %s failed", job_id)
-            attempt.fail(f"Training failed with {type(error).__name__}; the worker's log has the details.")
-        finally:
-            self._attempt = None
-            logs.job_id.reset(token)
-
-    def hand_back(self) -> None:
-        if attempt := self._attempt:
-            attempt.hand_back()
+            log.exception("Job %s failed", attempt.job.id)
+            return f"Training failed with {type(error).__name__}; the worker's log has the details."
+        return None
 
 
 @contextmanager
@@ -69,7 +76,7 @@ def _heartbeat(attempt: Attempt) -> Iterator[None]:
         while not done.wait(BEAT_SECONDS):
             try:
                 attempt.watch.cancelled = not attempt.beat()
-            except OperationalError as error:
+            except OUTAGES as error:
                 log.warning("A heartbeat of job %s failed: %s", attempt.job.id, error)
 
     thread = threading.Thread(target=beat, daemon=True)

@@ -9,7 +9,7 @@ from softsense.api.pool import Pool
 from softsense.db import Database
 from softsense.queue import Queue
 from softsense.services import keys, models
-from softsense.services.fresh import Fresh
+from softsense.services.fresh import Fresh, Patience
 from softsense.services.sensors import live
 from softsense.services.sensors.intake import Intake
 from softsense.settings import Settings
@@ -20,9 +20,10 @@ class Context:
         self.settings = settings
         self.db = db
         self.queue = Queue(settings)
-        self.models = Fresh(partial(models.load, db))
-        self.sensors = Fresh(partial(live.load, db), live.Live.cut_off)
-        self.keys = Fresh(lambda _: keys.keyring(db))
+        patience = Patience()
+        self.models = Fresh(patience, partial(models.load, db))
+        self.sensors = Fresh(patience, partial(live.load, db), live.Live.cut_off)
+        self.keys = Fresh(patience, lambda _: keys.keyring(db))
         self.pool = Pool()
         self.uploads = 0
         self.intake = Intake(db)

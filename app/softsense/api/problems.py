@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from softsense import errors
-from softsense.db import OUTAGES
+from softsense.db import OUTAGES, lacks_room
 from softsense.errors import SoftsenseError
 
 MEDIA_TYPE = "application/problem+json"
@@ -43,7 +43,7 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
     status: {"description": description, "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
     for status, description in {
         "4XX": "Refused; `detail` names the cause and the fix.",
-        "503": "The database does not answer.",
+        "503": "The database does not answer, or the server lacks disk space or memory.",
     }.items()
 }
 
@@ -72,6 +72,13 @@ def explain(error: Exception) -> tuple[int, str]:
             return error.status_code, error.detail
         case ClientDisconnect():
             return 400, "The connection closed before the whole request arrived."
+        case MemoryError():
+            log.error("A request ran out of memory", exc_info=error)
+            return 503, "The server ran out of memory on this request. Send less at a time."
+        case _ if lacks_room(error):
+            log.error("A disk is full: %s", error)
+            place = "the database's disk" if isinstance(error, OUTAGES) else "the disk for temporary files"
+            return 503, f"On the server, {place} is full or refuses writes. Make room there, and try again."
         case _ if isinstance(error, OUTAGES):
             log.warning("The database failed: %s", error)
             return 503, "The database does not answer or cannot write. Try again, or see the server's log."
@@ -97,6 +104,8 @@ def install(app: FastAPI) -> None:
         HTTPException,
         ClientDisconnect,
         *OUTAGES,
+        OSError,
+        MemoryError,
         Exception,
     ):
         app.add_exception_handler(kind, handle)

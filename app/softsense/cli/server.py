@@ -77,7 +77,7 @@ def run_server(
     with ExitStack() as stack:
         if settings.broker_url is None:
             stack.enter_context(embedded_broker(settings))
-            stack.enter_context(supervise(workers))
+            stack.enter_context(supervise(workers, settings.lease_seconds))
         threading.Thread(target=greet, daemon=True).start()
         # Otherwise each full collection walks through every imported module, and holds up requests meanwhile.
         gc.freeze()

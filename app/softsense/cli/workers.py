@@ -11,8 +11,8 @@ from softsense.supervisor import supervise
 
 
 def run_workers(count: int) -> None:
-    start(_settings())
-    with supervise(count):
+    start(settings := _settings())
+    with supervise(count, settings.lease_seconds):
         print(f"Softsense is taking jobs, {count} at a time. Ctrl-C stops it.", flush=True)
         while True:
             time.sleep(60)

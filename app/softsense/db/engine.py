@@ -1,5 +1,6 @@
 """Connections and transactions that behave the same on SQLite and Postgres."""
 
+import errno
 import sqlite3
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
@@ -17,7 +18,14 @@ from softsense.errors import Invalid
 from softsense.settings import Settings
 
 SQLITE_WAIT_SECONDS = 30
-POSTGRES_CONNECT_SECONDS = 3
+# The others end a connection that the network has lost, even if the server answers new ones.
+POSTGRES_LIMITS = {
+    "connect_timeout": 3,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "tcp_user_timeout": 30_000,
+}
+DISK_FULL = "53100"
 IDLE_IN_TRANSACTION_TIMEOUT = "25P03"
 OUTAGES = (OperationalError, PoolTimeout)
 """What is raised when the database does not answer, or cannot write."""
@@ -35,13 +43,17 @@ class Database:
             connect_args=(
                 {"timeout": SQLITE_WAIT_SECONDS, "isolation_level": None}
                 if self.is_sqlite
-                else {"connect_timeout": POSTGRES_CONNECT_SECONDS}
+                else POSTGRES_LIMITS
             ),
         )
         if self.is_sqlite:
             event.listen(self.engine, "connect", _enforce_keys)
             event.listen(self.engine, "begin", _begin)
         else:
+            # Here, so that a start on SQLite does not wait for psycopg to load.
+            from softsense.db.silence import Lookout
+
+            event.listen(self.engine, "do_connect", Lookout().connect)
             event.listen(self.engine, "begin", partial(_limit_idling, settings.lease_seconds))
             event.listen(self.engine, "handle_error", _report_idling_as_lost_connection)
         self._writer = self.engine.execution_options(writes=True)
@@ -74,6 +86,17 @@ def now(connection: Connection) -> datetime:
         return datetime.now(UTC)
     moment: datetime = connection.execute(select(func.clock_timestamp())).scalar_one()
     return moment
+
+
+def lacks_room(error: Exception) -> bool:
+    """Whether a write, to the database or to a file, was refused by the disk."""
+    cause = getattr(error, "orig", error)
+    return (
+        getattr(cause, "sqlstate", None) == DISK_FULL
+        # SQLite reports a quota or a limit on a file's size as a failed write.
+        or getattr(cause, "sqlite_errorcode", None) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
+        or getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    )
 
 
 def _url(settings: Settings) -> URL:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from sqlalchemy import Connection, delete, insert, or_, select, tuple_, update
 
-from softsense.db import Database, now
+from softsense.db import OUTAGES, Database, now
 from softsense.db.tables import chunks, datasets
-from softsense.errors import Conflict, SoftsenseError
+from softsense.errors import Conflict
 from softsense.services.records import not_found
 
 PART_BYTES = 1 << 20
@@ -51,9 +51,11 @@ def writing(db: Database, dataset_id: str, early: Blobs) -> Iterator[Callable[[A
         begun = [pool.submit(_write, db, dataset_id, batch) for batch in _batches(early)]
         try:
             yield finish
-        except SoftsenseError:
+        except Exception:
             pool.shutdown(cancel_futures=True)
-            _remove(db, dataset_id)
+            # At once, since it may be what has filled the disk. Failing that, `purge` removes it later.
+            with suppress(*OUTAGES):
+                _remove(db, dataset_id)
             raise
 
 

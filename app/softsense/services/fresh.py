@@ -4,14 +4,15 @@ An entry in steady use is read again in the background before it expires.
 """
 
 import asyncio
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from time import monotonic
 from typing import Generic, TypeVar
 
-from sqlalchemy.exc import OperationalError
-from sqlalchemy.exc import TimeoutError as PoolTimeout
+from softsense.db import OUTAGES
 
 T = TypeVar("T")
 
@@ -21,6 +22,28 @@ PATIENCE_SECONDS = 1.0
 MAX_ENTRIES = 20_000
 
 
+class Patience:
+    """Shared by all that read one database, so that an outage is waited for once, not once for each entry."""
+
+    def __init__(self) -> None:
+        self._began: dict[int, float] = {}
+        self._last_end = 0.0
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        self._began[threading.get_ident()] = monotonic()
+        try:
+            yield
+        finally:
+            self._last_end = monotonic()
+            del self._began[threading.get_ident()]
+
+    def seconds_left(self) -> float:
+        now = monotonic()
+        silent_since = max(min(self._began.copy().values(), default=now), self._last_end)
+        return silent_since + PATIENCE_SECONDS - now
+
+
 @dataclass
 class _Entry(Generic[T]):
     value: T | None = None
@@ -28,11 +51,14 @@ class _Entry(Generic[T]):
     reading: Future[T] | None = None
     cut_off: T | None = None
     """What stands in for the value while the database is down."""
+    retry_at: float = 0.0
 
 
 class Fresh(Generic[T]):
-    def __init__(self, load: Callable[[str], T], cut_off: Callable[[T], T] = lambda value: value) -> None:
-        self._load, self._cut_off = load, cut_off
+    def __init__(
+        self, patience: Patience, load: Callable[[str], T], cut_off: Callable[[T], T] = lambda value: value
+    ) -> None:
+        self._patience, self._load, self._cut_off = patience, load, cut_off
         self._entries: dict[str, _Entry[T]] = {}
         self._threads = ThreadPoolExecutor(2)
 
@@ -43,8 +69,10 @@ class Fresh(Generic[T]):
             return None
         age = monotonic() - entry.read_at
         if age > REFRESH_SECONDS:
+            if entry.cut_off is not None and monotonic() < entry.retry_at:
+                return entry.cut_off
             self._refresh(key, entry)
-        return entry.value if age < FRESH_SECONDS else entry.cut_off
+        return entry.value if age < FRESH_SECONDS else None
 
     async def get(self, key: str) -> T:
         if (value := self.peek(key)) is not None:
@@ -52,18 +80,24 @@ class Fresh(Generic[T]):
         if len(self._entries) > MAX_ENTRIES:
             self._entries.clear()
         entry = self._entries.setdefault(key, _Entry())
-        reading = asyncio.shield(asyncio.wrap_future(self._refresh(key, entry)))
+        reading = asyncio.wrap_future(self._refresh(key, entry))
+        # asyncio logs a failure that nobody has looked at.
+        reading.add_done_callback(lambda done: done.cancelled() or done.exception())
         if entry.value is None:
-            return await reading
-        try:
-            return await asyncio.wait_for(reading, PATIENCE_SECONDS)
-        except (TimeoutError, OperationalError, PoolTimeout):
-            entry.cut_off = self._cut_off(entry.value)
-            return entry.cut_off
+            return await asyncio.shield(reading)
+        await asyncio.wait([reading], timeout=max(0, self._patience.seconds_left()))
+        if reading.done():
+            with suppress(*OUTAGES):
+                return reading.result()
+        entry.cut_off = stand_in = self._cut_off(entry.value)
+        entry.retry_at = monotonic() + REFRESH_SECONDS
+        return stand_in
 
     def forget(self, key: str) -> None:
         """Call it after committing a change. A reading that is under way then goes nowhere."""
-        self._entries.pop(key, None)
+        if self._entries.pop(key, None):
+            # Read again now, so that what was in use is in hand if the database goes down.
+            self._refresh(key, self._entries.setdefault(key, _Entry()))
 
     def _refresh(self, key: str, entry: _Entry[T]) -> Future[T]:
         if entry.reading is None or entry.reading.done():
@@ -73,10 +107,11 @@ class Fresh(Generic[T]):
     def _read(self, key: str, entry: _Entry[T]) -> T:
         began = monotonic()
         try:
-            value = self._load(key)
+            with self._patience.reading():
+                value = self._load(key)
         except Exception as error:
-            if entry.value is None or not isinstance(error, OperationalError | PoolTimeout):
-                self.forget(key)
+            if entry.value is None or not isinstance(error, OUTAGES):
+                self._entries.pop(key, None)
             raise
         entry.value, entry.read_at, entry.cut_off = value, began, None
         return value

@@ -2,8 +2,9 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from sqlalchemy import select, update
 
@@ -24,17 +25,25 @@ log = logging.getLogger(__name__)
 def sweeping(db: Database, queue: Queue) -> Iterator[None]:
     """Sweep in the background. Any number of processes may do so at once."""
     stopping = threading.Event()
+    chores: list[Callable[[Database], object]] = [
+        requeue_lost_jobs,
+        partial(republish, queue=queue),
+        chunks.purge,
+        retraining.adopt,
+        retention.prune,
+    ]
 
     def run() -> None:
         while not stopping.wait(SWEEP_SECONDS):
-            try:
-                requeue_lost_jobs(db)
-                republish(db, queue)
-                chunks.purge(db)
-                retraining.adopt(db)
-                retention.prune(db)
-            except Exception as error:
-                log.warning("A sweep failed, and will be repeated: %s", error)
+            failures = []
+            # One that fails must not hold up the rest: on a full disk, the deletions are what makes room.
+            for chore in chores:
+                try:
+                    chore(db)
+                except Exception as error:
+                    failures.append(error)
+            if failures:
+                log.warning("A sweep failed, and will be repeated: %s", failures[0])
 
     threading.Thread(target=run, daemon=True).start()
     try:
@@ -49,7 +58,7 @@ def requeue_lost_jobs(db: Database) -> None:
         lost = update(jobs).where(jobs.c.status == "running", jobs.c.due_at < moment)
         lost = lost.values(lost_attempts=jobs.c.lost_attempts + 1)
         error = (
-            f"This job lost its worker {MAX_LOST_ATTEMPTS} times. If the service was killed or cut off, "
+            f"This job lost its worker {MAX_LOST_ATTEMPTS} times. If the service was killed, cut off or out of disk, "
             "post the job again. Otherwise the worker may lack the memory: use fewer rows or inputs."
         )
         last = jobs.c.lost_attempts + 1 >= MAX_LOST_ATTEMPTS

@@ -7,10 +7,9 @@ from contextlib import contextmanager
 from queue import SimpleQueue
 
 from cachetools import LRUCache
-from sqlalchemy.exc import OperationalError
 
 from softsense.core.series import MINUTE
-from softsense.db import Database
+from softsense.db import OUTAGES, Database
 from softsense.errors import Invalid
 from softsense.services.predictions import Row
 from softsense.services.sensors import readings
@@ -74,7 +73,7 @@ class Intake:
             with self._db.write() as connection:
                 answers = readings.store(connection, [delivery for delivery, _ in batch], self._tails)
         except Exception as error:
-            if len(batch) > 1 and not isinstance(error, OperationalError):
+            if len(batch) > 1 and not isinstance(error, OUTAGES):
                 # One request's fault must not cost the others their readings.
                 for waiting in batch:
                     self._write([waiting])
