@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint wheel-test bench papers compose pins
+.PHONY: demo test slow-test lint wheel-test bench papers compose pins
 
 demo: .venv/installed
 	exec $(BIN)/softsense serve --demo $(ARGS)
 
 test: .venv/installed-dev .venv/protocol
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not slow" $(ARGS)
+
+# Faults, outages, full disks, and requests generated from the OpenAPI document.
+slow-test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m slow $(ARGS)
 
 lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .

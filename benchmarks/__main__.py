@@ -1,4 +1,4 @@
-"""Runs the named benchmarks, or all of them, on one thread."""
+"""Runs the named benchmarks, or all but the long ones, on one thread."""
 
 import argparse
 import importlib
@@ -22,9 +22,11 @@ BENCHMARKS = [
     "interfaces",
     "pages",
 ]
+# These take many minutes each, and run only when named.
+LONG = ["faults", "soak"]
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS + LONG))
 modules = [importlib.import_module(f"benchmarks.{name}") for name in parser.parse_args().names or BENCHMARKS]
 with threadpool_limits(1):
     print_machine()

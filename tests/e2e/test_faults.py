@@ -5,6 +5,9 @@ from sqlalchemy import update
 
 from softsense.db.tables import jobs
 from tests.harness import Service, refusal, wait_for
+from tests.harness.fault_run import fault_run
+
+pytestmark = pytest.mark.slow
 
 PROMISED_SECONDS = 30
 # Long enough for a test to strike while the job runs.
@@ -79,7 +82,7 @@ def test_a_job_that_loses_three_workers_fails_and_says_so(service, api):
         api.wait_until(job, status="running", attempt=attempt)
         for worker in service.workers():
             worker.kill()
-    assert "died or froze 3 times" in api.wait_until(job, status="failed", attempt=3)["error"]
+    assert "lost its worker 3 times" in api.wait_until(job, status="failed", attempt=3)["error"]
 
 
 @pytest.mark.stack("postgres")
@@ -106,3 +109,8 @@ def test_a_job_survives_postgres_restarting(service, api):
     service.postgres.start()
     wait_for(api.is_ready, "the API to reconnect")
     assert_one_model(api, job)
+
+
+def test_nothing_is_lost_repeated_or_wrong_through_a_run_of_faults(postgres, tmp_path):
+    counts = fault_run(tmp_path, postgres, faults=5 if postgres else 3)
+    assert all(counts[done] for done in ("uploads", "jobs", "readings", "labs", "predictions"))

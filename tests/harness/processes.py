@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -76,6 +76,12 @@ def alive(process):
         return False
 
 
+def _signal(processes, how):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(how)
+
+
 class Process:
     """A long-running program in its own process group, as a shell would start it."""
 
@@ -131,6 +137,17 @@ class Process:
             self._kill(children)
         return self._popen.returncode
 
+    @contextmanager
+    def frozen(self):
+        """It and its children keep their sockets open and answer nothing, like a machine that hangs."""
+        self._popen.suspend()
+        family = [self._popen, *self.children()]
+        _signal(family, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            _signal(family, signal.SIGCONT)
+
     def kill(self):
         """End it and its children with no chance to tidy up, as a power cut does."""
         self._kill(self.children())
@@ -138,8 +155,6 @@ class Process:
     def _kill(self, children):
         family = [*children, self._popen]
         # All are frozen first, so that none sees another die.
-        for how in (signal.SIGSTOP, signal.SIGKILL):
-            for process in family:
-                with suppress(psutil.NoSuchProcess):
-                    process.send_signal(how)
+        _signal(family, signal.SIGSTOP)
+        _signal(family, signal.SIGKILL)
         wait_for(lambda: not self.running and not any(map(alive, children)), "killed processes to end")

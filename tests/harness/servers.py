@@ -61,8 +61,8 @@ class Postgres:
         )
         self.process.wait_for_output("ready to accept connections")
 
-    def stop(self):
-        self.process.stop(signal.SIGINT)
+    def stop(self, how=signal.SIGINT):
+        self.process.stop(how)
 
     def new_database(self, name=None):
         """The URL of an empty database."""
