@@ -1,16 +1,14 @@
 """An exported model in a Python program, with no server: `softsense.load("model.json").predict(rows)`."""
 
-from collections.abc import Iterable, Mapping
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 from pydantic import BaseModel, Field, ValidationError
 
-from softsense.core.series import Ticks
+from softsense.client.inputs import Rows, Times, rows_and_times
 from softsense.core.status import Prediction
 from softsense.errors import Invalid
 from softsense.services import exchange, predictions
@@ -20,7 +18,7 @@ from softsense.settings import Settings
 
 
 class _Request(BaseModel):
-    rows: list[dict[str, Any]] = Field(fail_fast=True)
+    rows: list[predictions.Row] = Field(fail_fast=True)
     times: list[datetime] | None
 
 
@@ -31,33 +29,21 @@ class OfflineModel:
         self.summary, self.report, self._model = file.summary, file.report, file.model
         self._zone = Settings().timezone
 
-    def predict(self, rows: Any, times: Iterable[Any] | None = None) -> list[Prediction]:
+    def predict(self, rows: Rows, times: Times = None) -> list[Prediction]:
         """One prediction per row of a list of dicts, or a pandas or polars frame. One dict is one row.
 
-        `times` holds a datetime or ISO 8601 text for each row. A pandas index of times is the default.
+        `times` holds a datetime or ISO 8601 text for each row, or names a column. The default is the frame's one
+        column or index of times.
         """
-        if isinstance(rows, Mapping):
-            rows = [rows]
-        elif isinstance(rows, pl.DataFrame):
-            rows = rows.to_dicts()
-        elif hasattr(rows, "iloc") and rows.ndim == 2:
-            if times is None and rows.index.dtype.kind == "M":
-                times = rows.index
-            rows = rows.to_dict("records")
+        rows, times = rows_and_times(rows, times)
         try:
             request = _Request(rows=rows, times=None if times is None else list(map(_datetime, times)))
         except ValidationError as error:
             raise Invalid(first_fault(error)) from None
-        return predictions.predict(self._model, request.rows, self._ticks(request))
-
-    def _ticks(self, request: _Request) -> Ticks | None:
-        if request.times is None:
-            return None
-        if len(request.times) != len(request.rows):
-            raise Invalid(
-                f"There are {len(request.rows)} rows but {len(request.times)} times. Give one per row."
-            )
-        return np.array([ticks(time, self._zone) for time in request.times], np.int64)
+        clock = (
+            np.array([ticks(time, self._zone) for time in request.times], np.int64) if request.times else None
+        )
+        return predictions.predict(self._model, request.rows, clock)
 
     def __repr__(self) -> str:
         inputs = [tag.name for tag in self.summary.inputs]

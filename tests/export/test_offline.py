@@ -39,6 +39,8 @@ def test_times_come_in_any_usual_form_and_show_a_gap(trained, load):
     for form in (times, pl.Series(times), pd.Series(times)):
         assert model.predict(rows, form) == expected
     assert model.predict(pd.DataFrame(rows, index=times)) == expected
+    for frame in (pd.DataFrame(rows).assign(when=times), pl.DataFrame(rows).with_columns(when=times)):
+        assert model.predict(frame) == model.predict(frame, "when") == expected
 
 
 def test_bad_input_is_refused_with_its_cause(load, tmp_path):
