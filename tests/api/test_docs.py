@@ -1,6 +1,6 @@
 import pytest
 
-from tests.harness import program
+from tests.harness.browser import chromium
 
 
 def test_the_examples_work_one_after_another(api):
@@ -20,14 +20,10 @@ def test_the_examples_work_one_after_another(api):
 
 
 @pytest.mark.stack("embedded")
-def test_the_docs_page_works_in_a_browser_without_any_other_site(service, tmp_path):
-    from playwright.sync_api import sync_playwright
-
-    browser = program("chromium", "chromium-browser", "google-chrome")
-    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+def test_the_docs_page_works_in_a_browser_without_any_other_site(service):
     requests, errors = [], []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=browser, args=[offline]).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(f"{service.url}/docs")
@@ -38,6 +34,5 @@ def test_the_docs_page_works_in_a_browser_without_any_other_site(service, tmp_pa
         assert upload.value.status == 201
         page.click("#operations-jobs-create_job .opblock-summary-control")
         assert "the id of your dataset" in page.inner_text("#operations-jobs-create_job .body-param__example")
-        page.screenshot(path=tmp_path / "docs.png", full_page=True)
     assert [url for url in requests if not url.startswith((f"{service.url}/", "data:"))] == []
     assert errors == []

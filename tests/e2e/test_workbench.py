@@ -284,7 +284,7 @@ def test_times_are_those_of_the_plants_clocks_all_year(page):
 @pytest.fixture
 def secrets(plant, page):
     """A key for each role. Afterwards the service is open again, for the other tests."""
-    made = {role: keys.create(plant.db, role, role) for role in ("admin", "viewer")}
+    made = {role: keys.create(plant.db, role, role) for role in ("admin", "plant", "viewer")}
     wait_for(lambda: plant.api.get("/info").status_code == 401, "the service closing")
     yield made
     with plant.db.write() as connection:
@@ -300,6 +300,8 @@ def test_a_key_is_asked_for_and_then_sent_with_every_request(page, secrets):
     page.goto("/#/datasets")
     sign_in("wrong")
     expect(page.get_by_role("alert")).to_contain_text("The key is unknown")
+    sign_in(secrets["plant"])
+    expect(page.get_by_role("alert")).to_contain_text("takes an admin or a viewer key")
     sign_in(secrets["admin"])
     choose_file(page, "Upload plant data", "plant.csv", plant_csv())
     expect(page.locator("h1")).to_have_text("plant")

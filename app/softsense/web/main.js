@@ -40,7 +40,11 @@ start(async (page) => {
   signOut.hidden = !session.key() || session.refusal !== null;
   if (session.refusal !== null) return signIn(page);
   if (!session.info) {
-    const info = await get("/info");
+    const info = await get("/info").catch((error) => {
+      if (error.status === 403 && session.key())
+        session.refuse(`${error.message} The workbench takes an \`admin\` or a \`viewer\` key.`);
+      throw error;
+    });
     setZone(info.timezone);
     session.info = info;
     document.getElementById("zone").textContent = `Times in ${zone}`;

@@ -12,7 +12,12 @@ export const session = {
     this.refusal = null;
     this.info = null;
   },
-  /** The detail of a 401, until a new key is given. */
+  refuse(reason) {
+    if (this.refusal !== null) return;
+    this.refusal = reason;
+    this.onRefused();
+  },
+  /** Why a key is wanted, until a new one is given. */
   refusal: null,
   onRefused: null,
   info: null,
@@ -42,10 +47,7 @@ function refusal(status, text) {
   } catch {
     // A proxy answers in its own form.
   }
-  if (status === 401 && session.refusal === null) {
-    session.refusal = detail;
-    session.onRefused();
-  }
+  if (status === 401) session.refuse(detail);
   return Object.assign(new Error(detail), { status });
 }
 

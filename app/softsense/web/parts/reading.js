@@ -7,11 +7,14 @@ import { when } from "../lib/time.js";
 
 export const REFRESH = 3000;
 
+export function stateOf({ latest }) {
+  const stale = latest?.status === "bad" && latest.reasons.some(({ code, tag }) => code === "stale" && !tag);
+  return stale ? "stale" : (latest?.status ?? "no_readings");
+}
+
 export function reading(sensor, lost) {
   const { latest, unit } = sensor;
-  let state = latest?.status ?? "no_readings";
-  if (state === "bad" && latest.reasons.some(({ code, tag }) => code === "stale" && !tag)) state = "stale";
-  if (lost) state = "no_connection";
+  const state = lost ? "no_connection" : stateOf(sensor);
   // The health says the same, and more.
   const doubts = (latest?.reasons ?? []).filter(
     ({ code }) => code !== "retrain" || sensor.health.state !== "retrain",

@@ -20,7 +20,7 @@ import {
   table,
   toggle,
 } from "../lib/widgets.js";
-import { isActive, jobSeconds, logAxis } from "../parts/jobs.js";
+import { isActive, jobSeconds, logAxis, targetUnit } from "../parts/jobs.js";
 import { needData, trainingFields } from "../parts/training-form.js";
 
 // Those of Wu and He's figures.
@@ -80,9 +80,8 @@ async function recent() {
 export async function comparison(page) {
   const route = path`/comparisons/${page.id}`;
   let race = await get(route);
-  const [{ target, request, created_at }] = race.jobs;
-  const source = await ifThere(get(path`/datasets/${request.lab_dataset_id ?? request.dataset_id}`));
-  const unit = source?.columns.find(({ name }) => name === target)?.unit;
+  const [{ target, created_at }] = race.jobs;
+  const unit = await targetUnit(race.jobs[0]);
   const [actions, notice, runs, levels, results] = [
     h("div.row"),
     h("div"),

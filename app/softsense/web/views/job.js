@@ -1,6 +1,6 @@
 // A training job, with its error curves as they grow.
 
-import { get, ifThere, path, send } from "../lib/api.js";
+import { get, path, send } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { count, labelled, percent, quantity, words } from "../lib/format.js";
 import { axis, line, MUTED, plot } from "../lib/plots.js";
@@ -8,13 +8,12 @@ import { poll } from "../lib/polling.js";
 import { go, link, linkTo, remember } from "../lib/router.js";
 import { when } from "../lib/time.js";
 import { badge, bullets, button, card, facts, heading, paged, problem, prose } from "../lib/widgets.js";
-import { isActive, jobSeconds, logAxis } from "../parts/jobs.js";
+import { isActive, jobSeconds, logAxis, targetUnit } from "../parts/jobs.js";
 
 export async function job(page) {
   const route = path`/jobs/${page.id}`;
   const first = await get(route);
-  const source = await ifThere(get(path`/datasets/${first.request.lab_dataset_id ?? first.dataset_id}`));
-  const unit = source?.columns.find(({ name }) => name === first.target)?.unit;
+  const unit = await targetUnit(first);
   const [actions, notice, state] = [h("div.row"), h("div"), h("section.card")];
   const chart = plot(page, "Error at each iteration", 380);
 

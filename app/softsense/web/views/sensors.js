@@ -5,10 +5,11 @@ import { fill, h } from "../lib/dom.js";
 import { count, NONE } from "../lib/format.js";
 import { poll } from "../lib/polling.js";
 import { buttonTo, linkTo, reload } from "../lib/router.js";
-import { badge, card, heading, hint, row, severity, table } from "../lib/widgets.js";
-import { lostNotice, REFRESH, reading, withBreaks } from "../parts/reading.js";
+import { badge, card, heading, hint, paged, row, severity, table } from "../lib/widgets.js";
+import { lostNotice, REFRESH, reading, stateOf, withBreaks } from "../parts/reading.js";
 import { simulateButton, uploadDataset } from "../parts/upload.js";
 
+const PAGE = 50;
 const DAY = 86_400_000;
 const TREND_REFRESH = 60_000;
 const WEIGHT = { alarm: 3, caution: 1, normal: 0 };
@@ -16,65 +17,73 @@ const WEIGHT = { alarm: 3, caution: 1, normal: 0 };
 export async function sensors(page) {
   let list = await all("/sensors");
   if (!list.length) return welcome(page);
-  const [summary, notice, body, trends] = [h("span"), h("div"), h("section.card.flush"), new Map()];
-  let [heard, lost] = [now(), null];
+  const [summary, notice, trends] = [h("span"), h("div"), new Map()];
+  let [heard, lost, shown] = [now(), null, []];
+  const columns = [
+    [
+      "Sensor",
+      (s) => [
+        h("strong", linkTo(["sensors", s.name], s.name)),
+        h("small", `${s.target} · version ${s.version}`),
+      ],
+      "name",
+    ],
+    ["Estimate", (s) => s.value, "number"],
+    ["95% interval", (s) => s.interval, "number"],
+    ["Status", (s) => [badge(s.state), s.reasons.length > 0 && h("small.reason", s.reasons[0])]],
+    ["Age", (s) => s.age, "number"],
+    ["Health", (s) => (lost ? NONE : badge(s.health.state))],
+    ["Last 24 h", (s) => (lost ? NONE : sparkline(trends.get(s.name)?.points))],
+  ];
+  const body = paged(PAGE, (sensors) => {
+    shown = sensors;
+    const rows = sensors.map((sensor) => ({ ...sensor, ...reading(sensor, lost) }));
+    return table("Sensors", columns, rows);
+  });
 
   const draw = () => {
-    const rows = list
-      .map((sensor) => ({ ...sensor, ...reading(sensor, lost) }))
-      .sort((a, b) => trouble(b) - trouble(a) || a.name.localeCompare(b.name));
-    const troubled = rows.filter(trouble).length;
+    const troubled = list.filter(trouble).length;
     const state = troubled
       ? `${count(troubled)} ${troubled === 1 ? "needs" : "need"} attention`
       : "all normal";
-    fill(summary, `${count(rows.length, "sensor")} · ${lost ? "state unknown" : state}`);
+    fill(summary, `${count(list.length, "sensor")} · ${lost ? "state unknown" : state}`);
     fill(notice, lost && lostNotice(lost, heard));
-    const columns = [
-      [
-        "Sensor",
-        (s) => [
-          h("strong", linkTo(["sensors", s.name], s.name)),
-          h("small", `${s.target} · version ${s.version}`),
-        ],
-        "name",
-      ],
-      ["Estimate", (s) => s.value, "number"],
-      ["95% interval", (s) => s.interval, "number"],
-      ["Status", (s) => [badge(s.state), s.reasons.length > 0 && h("small.reason", s.reasons[0])]],
-      ["Age", (s) => s.age, "number"],
-      ["Health", (s) => (lost ? NONE : badge(s.health.state))],
-      ["Last 24 h", (s) => (lost ? NONE : sparkline(trends.get(s.name)))],
-    ];
-    fill(body, table("Sensors", columns, rows));
+    body.show(list.sort((a, b) => trouble(b) - trouble(a) || a.name.localeCompare(b.name)));
   };
   const refresh = async (signal) => {
     [list, heard, lost] = [await all("/sensors", signal), now(), null];
     draw();
   };
   const loadTrends = async () => {
-    for (const { name } of list) {
+    for (const { name } of shown) {
+      if (now() - trends.get(name)?.asked < TREND_REFRESH) continue;
       const [start, end] = [now() - DAY, now()].map((time) => new Date(time).toISOString());
       const history = await get(
         path`/sensors/${name}/history`,
         { start, end, points: 120 },
         page.signal,
       ).catch(() => null);
-      trends.set(name, history && withBreaks(history));
+      trends.set(name, { asked: now(), points: history && withBreaks(history) });
     }
     draw();
   };
 
-  page.show("Sensors", heading("Sensors", summary, buttonTo(["train"], "Train a model")), notice, body);
+  page.show(
+    "Sensors",
+    heading("Sensors", summary, buttonTo(["train"], "Train a model")),
+    notice,
+    h("section.card.flush", body),
+  );
   draw();
   poll(page, REFRESH, refresh, (error) => {
     lost = error;
     draw();
   });
-  poll(page, TREND_REFRESH, loadTrends, () => {});
+  poll(page, REFRESH, loadTrends, () => {});
   await loadTrends();
 }
 
-const trouble = (sensor) => 2 * WEIGHT[severity(sensor.state)] + WEIGHT[severity(sensor.health.state)];
+const trouble = (sensor) => 2 * WEIGHT[severity(stateOf(sensor))] + WEIGHT[severity(sensor.health.state)];
 
 function sparkline(points) {
   const values = (points ?? []).map(({ value }) => value).filter((value) => value != null);
