@@ -1,11 +1,11 @@
 import base64
 import json
 import re
-import ssl
 
-import httpx
 import pytest
 
+from softsense import Client
+from softsense.client import Refused, Unreachable
 from softsense.services import keys
 from tests.harness import SOFTSENSE, Api, Process, Service, free_port, program, refusal, run, wait_for
 from tests.harness.sensors import Sensor, ago
@@ -89,6 +89,11 @@ def test_only_the_health_checks_and_the_sign_in_page_are_open(closed):
         ]
 
 
+def test_the_client_says_where_a_missing_key_goes(closed):
+    with pytest.raises(Refused, match="Set SOFTSENSE_API_KEY"):
+        Client(closed.url, "").models.list()
+
+
 def test_a_key_is_stored_hashed_never_logged_and_named_in_the_change_log(closed):
     sensor = Sensor(closed.api, closed.api.model)
     with Api(closed.url, closed.secrets["plant"]) as plant:
@@ -138,7 +143,7 @@ def test_without_a_key_it_serves_this_machine_only_and_revoking_the_last_does_no
         assert command(service, "create", "only", "--role", "admin", "--if-first").stdout == ""
 
 
-def test_it_serves_tls_from_a_certificate(tmp_path):
+def test_it_serves_tls_from_a_certificate(tmp_path, monkeypatch):
     subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1"]
     made = ["req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", *subject]
     run(program("openssl"), *made, "-keyout", "key.pem", "-out", "cert.pem", cwd=tmp_path).check_returncode()
@@ -157,8 +162,10 @@ def test_it_serves_tls_from_a_certificate(tmp_path):
     ]
     process = Process(*serve, cwd=tmp_path, log=tmp_path / "log")
     try:
-        process.wait_for_output(f"https://127.0.0.1:{port}")
-        trusted = ssl.create_default_context(cafile=tmp_path / "cert.pem")
-        assert httpx.get(f"https://127.0.0.1:{port}/health/live", verify=trusted, trust_env=False).is_success
+        process.wait_for_output(url := f"https://127.0.0.1:{port}")
+        with pytest.raises(Unreachable, match="SSL_CERT_FILE"):
+            Client(url, "").models.list()
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
+        assert Client(url, "").models.list() == []
     finally:
         process.kill()

@@ -107,6 +107,11 @@ def test_predict_takes_a_workbook_says_how_it_was_read_and_leaves_no_dataset(cli
     assert api.items("/datasets") == before
 
 
+def test_a_dash_reads_standard_input(cli, api, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(plant_csv())))
+    assert cli("predict", api.model["id"], "-") == cli("predict", api.model["id"], "plant.csv")
+
+
 def test_everything_is_listed_shown_and_exported(cli, api):
     table = cli(
         "compare", "plant.csv", "--target", "rvp", "--method", "marquardt,bfgs", "--max-iterations", 9

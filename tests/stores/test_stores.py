@@ -53,7 +53,7 @@ def test_every_releases_store_opens_whole(release, postgres, tmp_path):
     service = Service(tmp_path, postgres, workers=0)
     file = unpack(release, tmp_path / "backup" if postgres else service.data_dir / "softsense.db")
     if postgres:
-        assert "1 sensors" in run(SOFTSENSE, "restore", file, cwd=tmp_path, env=service.env).stderr
+        assert "1 sensor," in run(SOFTSENSE, "restore", file, cwd=tmp_path, env=service.env).stderr
     service.api.headers["Authorization"] = f"Bearer {record['key']}"
     with service:
         assert_holds(told(service.api), record["told"])

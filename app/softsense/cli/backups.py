@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from softsense.cli import output
-from softsense.cli.keys import DataDir
+from softsense.cli.flags import DataDir
 
 commands = typer.Typer()
 
-TOLD = ("datasets", "models", "sensors", "readings", "labs", "keys")
+TOLD = ("dataset", "model", "sensor", "reading", "lab", "key")
 
 
 @commands.command()
@@ -36,4 +36,4 @@ def restore(
 
 
 def _tell(done: str, counts: dict[str, int]) -> None:
-    output.say(f"{done}: {', '.join(f'{counts[table]:,} {table}' for table in TOLD)}.")
+    output.say(f"{done}: {', '.join(output.count(counts[f'{kind}s'], kind) for kind in TOLD)}.")

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from softsense.cli import flags, output, views
-from softsense.cli.flags import Fields, Id, Json, Limit, Out
+from softsense.cli.flags import Fields, Id, Json, Limit, NewFile, Out
 from softsense.cli.groups import sharing
-from softsense.cli.remote import connect, path_of
+from softsense.cli.remote import connect, source_of
 
 commands = typer.Typer(
     name="datasets", help="Upload, list, show, export and delete datasets.", no_args_is_help=True
@@ -17,14 +17,14 @@ commands = typer.Typer(
 @commands.command()
 @sharing(reading=flags.reading)
 def upload(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A file, or - for standard input.")],
+    file: NewFile,
     *,
     name: Annotated[str | None, typer.Option(help="Default: the file's name.")] = None,
     json: Json = False,
     reading: Fields,
 ) -> None:
     """Store a file, and show how it was read."""
-    output.show(connect().datasets.upload(path_of(file), name=name, **reading), views.dataset, json)
+    output.show(connect().datasets.upload(source_of(file), name=name, **reading), views.dataset, json)
 
 
 @commands.command("list")

@@ -3,18 +3,19 @@
 Each step first looks for what an earlier run made, so a second run adds nothing.
 """
 
+import io
 import time
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from softsense.cli import views
-from softsense.cli.demo_unit import LAB_DELAY, MINUTE, RECENT_DAYS, TRAINING_DAYS, Unit, as_csv
+from softsense.cli.demo_unit import LAB_DELAY, MINUTE, RECENT_DAYS, TRAINING_DAYS, Unit
 from softsense.cli.output import line, measure, say
 from softsense.client import Client, Refused
 from softsense.client.jobs import ACTIVE
 from softsense.client.shapes import Dataset, Job, SensorDetail, Training
 from softsense.core.simulator import LAB_NOISE, TARGET, Records, steady_rows
 from softsense.errors import SoftsenseError
+from softsense.services.simulation import as_csv
 
 SENSOR = "simulated-rvp"
 METHODS = ("marquardt", "gdr", "taguchi")
@@ -24,23 +25,27 @@ PAPER: Training = {"hidden": [10], "test_rows": 76}
 WARM_UP = timedelta(hours=6)
 
 
-def run_demo(url: str, folder: Path) -> None:
-    client, unit = Client(url), Unit()
+def run_demo(url: str) -> None:
     try:
-        _compare(client, folder)
-        catch_up(client, unit, _sensor(client, unit, folder), datetime.now(UTC))
+        client, unit = Client(url), Unit()
+        _compare(client)
+        catch_up(client, unit, _sensor(client, unit), datetime.now(UTC))
         _introduce(client)
+        _keep_feeding(client, unit)
     except SoftsenseError as error:
         say(f"The demo has stopped, and the server goes on. {error}")
-        return
+
+
+def _keep_feeding(client: Client, unit: Unit) -> None:
+    """Until the sensor is deleted, or the key is no longer good."""
     while True:
         time.sleep(60 - time.time() % 60)
         try:
             catch_up(client, unit, client.sensors.get(SENSOR), datetime.now(UTC))
         except SoftsenseError as error:
+            if isinstance(error, Refused) and error.status in (401, 403, 404):
+                raise
             say(f"The simulated unit could not send its reading. {error}")
-            if isinstance(error, Refused) and error.status == 404:
-                return
 
 
 def catch_up(client: Client, unit: Unit, sensor: SensorDetail, now: datetime) -> None:
@@ -62,8 +67,8 @@ def catch_up(client: Client, unit: Unit, sensor: SensorDetail, now: datetime) ->
             client.sensors.post_lab(SENSOR, f"simulated-{sampled:%Y%m%d-%H%M}", sampled, result)
 
 
-def _compare(client: Client, folder: Path) -> None:
-    rows = _dataset(client, folder / "fcc-simulated.csv", steady_rows())
+def _compare(client: Client) -> None:
+    rows = _dataset(client, "fcc-simulated", steady_rows())
     line()
     line(f"The papers' methods on {rows.rows} rows of simulated FCC stabiliser data.")
     line(f"Errors are in kPa, and the simulated lab's own is {LAB_NOISE:g}.")
@@ -73,12 +78,12 @@ def _compare(client: Client, folder: Path) -> None:
     line()
 
 
-def _sensor(client: Client, unit: Unit, folder: Path) -> SensorDetail:
+def _sensor(client: Client, unit: Unit) -> SensorDetail:
     if any(sensor.name == SENSOR for sensor in client.sensors.list()):
         return client.sensors.get(SENSOR)
     line(f"Training `auto` on {TRAINING_DAYS} days of simulated minute tags and labs.")
     tags, labs = (
-        _dataset(client, folder / f"fcc-simulated-{part}.csv", records)
+        _dataset(client, f"fcc-simulated-{part}", records)
         for part, records in zip(("tags", "labs"), unit.past(datetime.now(UTC)), strict=True)
     )
     [job] = _earlier(client, tags, ("auto",)) or [
@@ -90,13 +95,14 @@ def _sensor(client: Client, unit: Unit, folder: Path) -> SensorDetail:
     return client.sensors.deploy(SENSOR, model)
 
 
-def _dataset(client: Client, path: Path, records: Records) -> Dataset:
-    name = f"{path.stem} (demo)"
+def _dataset(client: Client, stem: str, records: Records) -> Dataset:
+    name = f"{stem} (demo)"
     for dataset in client.datasets.list():
         if dataset.name == name:
             return dataset
-    path.write_bytes(as_csv(records))
-    return client.datasets.upload(path, name=name)
+    file = io.BytesIO(as_csv(records))
+    file.name = f"{stem}.csv"
+    return client.datasets.upload(file, name=name)
 
 
 def _earlier(client: Client, dataset: Dataset, methods: tuple[str, ...]) -> list[Job]:

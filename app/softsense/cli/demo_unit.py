@@ -6,21 +6,12 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from softsense.core.simulator import TAGS, TARGET, Records, minute_data
-from softsense.tables import write_csv
 
 MINUTE = timedelta(minutes=1)
 DAY_MINUTES = 24 * 60
 # The days that it is trained on, those just before it goes live, and those that it then runs through in a loop.
 TRAINING_DAYS, RECENT_DAYS, LIVE_DAYS = 60, 2, 58
 LAB_DELAY = timedelta(hours=1)
-UNITS = {"flow": "t/h", "temp": "°C", "pressure": "kgf/cm²", TARGET: "kPa"}
-
-
-def as_csv(records: Records) -> bytes:
-    """With a row of units under the names."""
-    names, _, rows = write_csv(records.columns, records.times).partition(b"\n")
-    units = "".join(f",{UNITS[name.split('_')[-1]]}" for name in records.columns)
-    return b"\n".join([names, units.encode(), rows])
 
 
 class Unit:

@@ -16,6 +16,10 @@ Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Limit = Annotated[int | None, Option(min=1, help="Only the newest so many.")]
 Out = Annotated[Path | None, Option("--out", "-o", dir_okay=False, help="Default: standard output.")]
 File = Annotated[str, Argument(metavar="FILE", help="A file, - for standard input, or a dataset's id.")]
+NewFile = Annotated[str, Argument(metavar="FILE", help="A file, or - for standard input.")]
+DataDir = Annotated[
+    Path | None, Option(help="The server's. Default: SOFTSENSE_DATA_DIR or ./softsense-data.")
+]
 Id = Annotated[str, Argument(metavar="ID")]
 ModelId = Annotated[str, Argument(metavar="MODEL_ID")]
 Name = Annotated[str, Argument(metavar="NAME", help="The sensor's name.")]
@@ -64,9 +68,12 @@ def reading(
         "timezone": timezone,
         "day_first": day_first,
         "decimal": decimal,
+        "encoding": encoding,
+        "sheet": sheet,
+        "header_row": header_row,
+        "missing": missing,
     }
-    named |= {"encoding": encoding, "sheet": sheet, "header_row": header_row}
-    return given(named | {"missing": missing}) | read_options(read, "--read")
+    return given(named) | read_options(read, "--read")
 
 
 def training(

@@ -1,5 +1,8 @@
 """`softsense jobs`."""
 
+import csv
+import io
+
 import typer
 
 from softsense.cli import output, views
@@ -47,9 +50,9 @@ def cancel(job_id: Id, json: Json = False) -> None:
 def export(job_id: Id, out: Out = None) -> None:
     """Its error at each iteration, as CSV."""
     columns = vars(connect().jobs.history(job_id))
-    rows = [list(columns), *zip(*columns.values(), strict=True)]
-    lines = (",".join("" if cell is None else str(cell) for cell in row) + "\n" for row in rows)
-    output.file(iter(["".join(lines).encode()]), out)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([columns, *zip(*columns.values(), strict=True)])
+    output.file(iter([text.getvalue().encode()]), out)
 
 
 @commands.command()

@@ -7,22 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from softsense.cli import output
+from softsense.cli.flags import DataDir, Json
 
 if TYPE_CHECKING:
     from softsense.db import Database
 
-commands = typer.Typer()
-group = typer.Typer(
-    help="Create, list and revoke API keys, with the server's settings.", no_args_is_help=True
+commands = typer.Typer(
+    name="keys", help="Create, list and revoke API keys, with the server's settings.", no_args_is_help=True
 )
-commands.add_typer(group, name="keys")
-
-DataDir = Annotated[
-    Path | None, typer.Option(help="The server's. Default: SOFTSENSE_DATA_DIR or ./softsense-data.")
-]
 
 
-@group.command()
+@commands.command()
 def create(
     name: str,
     role: Annotated[Literal["admin", "plant", "viewer"], typer.Option()],
@@ -45,8 +40,8 @@ def create(
         output.say(f"Created {name} in {db.engine.url.database}. Keep the key now: it is not stored.")
 
 
-@group.command("list")
-def list_keys(json_wanted: Annotated[bool, typer.Option("--json")] = False, data_dir: DataDir = None) -> None:
+@commands.command("list")
+def list_all(json: Json = False, data_dir: DataDir = None) -> None:
     """Show each key's name and role."""
     from softsense.services import keys
 
@@ -57,10 +52,10 @@ def list_keys(json_wanted: Annotated[bool, typer.Option("--json")] = False, data
         "Created": lambda key: key.created_at,
         "Revoked": lambda key: key.revoked_at,
     }
-    output.listing(keys.list_all(_open(data_dir)), columns, json_wanted)
+    output.listing(keys.list_all(_open(data_dir)), columns, json)
 
 
-@group.command()
+@commands.command()
 def revoke(name: str, data_dir: DataDir = None) -> None:
     """End a key. Once this returns, no server takes it."""
     from softsense.services import keys

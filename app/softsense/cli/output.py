@@ -58,6 +58,10 @@ def cell(value: object) -> str:
     return printable(str(value))
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def measure(value: float | None, unit: str | None) -> str:
     return "none" if value is None else f"{cell(value)} {unit or ''}".rstrip()
 

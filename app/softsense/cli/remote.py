@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from softsense.cli.flags import Fields
-from softsense.cli.output import say
+from softsense.cli.output import count, say
 from softsense.errors import Invalid, NotFound
 
 if TYPE_CHECKING:
@@ -26,8 +26,8 @@ def connect() -> Client:
     return Client()
 
 
-def path_of(file: str) -> Path:
-    return Path("/dev/stdin" if file == "-" else file)
+def source_of(file: str) -> Path | BinaryIO:
+    return sys.stdin.buffer if file == "-" else Path(file)
 
 
 @contextmanager
@@ -35,12 +35,14 @@ def dataset_of(client: Client, file: str, reading: Fields, *, discard: bool) -> 
     """The stored dataset that FILE names, or its upload, with how that was read."""
     from softsense.client import Refused
 
-    path = path_of(file)
+    is_file = file == "-" or Path(file).exists()
     with ExitStack() as stack:
         try:
-            if path.exists():
-                dataset = stack.enter_context(client.datasets.using(path, discard=discard, **reading))
-                say(f"Read {dataset.rows:,} rows and {count(len(dataset.columns), 'column')} from {path}.")
+            if is_file:
+                dataset = stack.enter_context(
+                    client.datasets.using(source_of(file), discard=discard, **reading)
+                )
+                say(f"Read {dataset.rows:,} rows and {count(len(dataset.columns), 'column')} from {file}.")
                 notes(dataset.notes)
             elif re.fullmatch(r"\w+", file):
                 dataset = client.datasets.get(file)
@@ -49,7 +51,7 @@ def dataset_of(client: Client, file: str, reading: Fields, *, discard: bool) -> 
             else:
                 raise NotFound(f"There is no file {file}.")
         except Refused as error:
-            if path.exists():
+            if is_file:
                 raise Refused(error.status, f"{file}: {error}") from None
             raise NotFound(f"There is no file or dataset {file}.") if error.status == 404 else error from None
         yield dataset
@@ -66,7 +68,3 @@ def notes(found: Iterable[Note]) -> None:
 
 def note_text(note: Note) -> str:
     return note.message if (note.column or "") in note.message else f"{note.column}: {note.message}"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from softsense.cli.flags import DataDir
+
 commands = typer.Typer()
 
 
@@ -12,9 +14,7 @@ commands = typer.Typer()
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
-    data_dir: Annotated[
-        Path | None, typer.Option(help="Default: SOFTSENSE_DATA_DIR or ./softsense-data.")
-    ] = None,
+    data_dir: DataDir = None,
     workers: Annotated[int, typer.Option(min=0, help="Embedded workers, if no broker is set.")] = 2,
     demo: Annotated[bool, typer.Option("--demo", help="Run a live sensor on simulated FCC data.")] = False,
     tls_cert: Annotated[

@@ -5,9 +5,10 @@ from typing import Annotated
 import typer
 
 from softsense.cli import flags, output, views
-from softsense.cli.flags import Fields, File, Json, Limit, Name, Out
+from softsense.cli.flags import Fields, File, Json, Limit, Name, NewFile, Out
 from softsense.cli.groups import sharing
-from softsense.cli.remote import connect, count, dataset_of, notes, path_of
+from softsense.cli.output import count
+from softsense.cli.remote import connect, dataset_of, notes, source_of
 
 commands = typer.Typer(
     name="sensors", help="List, show, feed, export and roll back sensors.", no_args_is_help=True
@@ -58,14 +59,14 @@ def feed(name: Name, file: File, *, json: Json = False, reading: Fields) -> None
 @sharing(reading=flags.reading)
 def labs(
     name: Name,
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A file, or - for standard input.")],
+    file: NewFile,
     *,
     column: Annotated[str | None, typer.Option(help="The results. Default: the model's target.")] = None,
     json: Json = False,
     reading: Fields,
 ) -> None:
     """Enter each lab result in a file."""
-    answer = connect().sensors.upload_labs(name, path_of(file), column=column, **reading)
+    answer = connect().sensors.upload_labs(name, source_of(file), column=column, **reading)
     notes(answer.notes)
     if json:
         output.as_json(answer)

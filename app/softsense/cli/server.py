@@ -72,7 +72,7 @@ def run_server(
         url = f"http{'s' if cert else ''}://{f'[{host}]' if ':' in host else host}:{port}"
         print(f"Softsense is at {url}, with its API docs at {url}/docs. Ctrl-C stops it.", flush=True)
         if demo:
-            run_demo(url, settings.data_dir)
+            run_demo(url)
 
     with ExitStack() as stack:
         if settings.broker_url is None:

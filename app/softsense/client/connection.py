@@ -99,6 +99,11 @@ class Connection:
                     raise Refused(response.status_code, self._detail(response))
                 yield response
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise Unreachable(
+                    f"The certificate of {self.url} is not trusted ({error}). It must name that host, and "
+                    "SSL_CERT_FILE must name your site's certificate authority."
+                ) from None
             raise Unreachable(
                 f"No server answers at {self.url} ({error}). Start one with `softsense serve`, "
                 "or set SOFTSENSE_URL to the address of yours."
@@ -144,6 +149,8 @@ class Connection:
             return (
                 f"{self.url} answered {response.status_code} {response.reason_phrase}. Check SOFTSENSE_URL."
             )
+        if response.status_code == 401 and "Authorization" not in self._http.headers:
+            return f"The server at {self.url} needs a key. Set SOFTSENSE_API_KEY; `softsense keys create` makes one."
         return str(response.json().get("detail"))
 
 

@@ -50,7 +50,9 @@ def as_polars(frame: Any) -> pl.DataFrame:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         return frame.lazy().cast({cs.numeric() | cs.boolean(): pl.Float64}).collect()
     if not (hasattr(frame, "iloc") and frame.ndim == 2):
-        raise Invalid(f"Give a path, or a pandas or polars frame, not a {type(frame).__name__}.")
+        raise Invalid(
+            f"Give a path, a binary file, or a pandas or polars frame, not a {type(frame).__name__}."
+        )
     # `pl.from_pandas` needs pyarrow for text and for times with a zone.
     columns = [_series(str(name), column) for name, column in frame.items()]
     levels = (frame.index.get_level_values(level) for level in range(frame.index.nlevels))

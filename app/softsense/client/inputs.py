@@ -1,4 +1,4 @@
-"""What users hand to the client: a path or a frame to upload, and rows to predict."""
+"""What users hand to the client: a file or a frame to upload, and rows to predict."""
 
 import io
 import os
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import Any, BinaryIO, Protocol
 
 from softsense.errors import Invalid
 
@@ -19,7 +19,7 @@ class Frame(Protocol):
 
 
 FilePath = str | os.PathLike[str]
-Data = FilePath | Frame
+Data = FilePath | BinaryIO | Frame
 Row = Mapping[str, Any]
 Rows = Row | Iterable[Row] | Frame
 Moment = datetime | str
@@ -30,7 +30,7 @@ Times = Iterable[Any] | str | None
 class Upload(io.RawIOBase):
     """A file that is sent piece by piece. `on_read` hears the share sent so far, and may raise to stop it."""
 
-    def __init__(self, name: str, file: IO[bytes], reading: Mapping[str, Any]) -> None:
+    def __init__(self, name: str, file: io.BufferedIOBase, reading: Mapping[str, Any]) -> None:
         self.name, self._file, self.reading = name, file, reading
         self._size = file.seek(0, os.SEEK_END)
         self.on_read: Callable[[float], None] = lambda _: None
@@ -46,10 +46,12 @@ class Upload(io.RawIOBase):
 @contextmanager
 def opened(data: Data) -> Iterator[Upload]:
     if isinstance(data, str | os.PathLike):
-        with (path := Path(data)).open("rb") as file:
-            # A request states its length first, which a pipe cannot tell.
-            whole = file if file.seekable() else io.BytesIO(file.read())
-            yield Upload(path.name.encode(errors="replace").decode(), whole, {})
+        with Path(data).open("rb") as file, opened(file) as upload:
+            yield upload
+    elif isinstance(data, io.BufferedIOBase):
+        name = Path(str(getattr(data, "name", "file"))).name.encode(errors="replace").decode()
+        # A request states its length first, which a pipe cannot tell.
+        yield Upload(name, data if data.seekable() else io.BytesIO(data.read()), {})
     else:
         from softsense.client import frames
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import math
 from collections.abc import Mapping, Sequence
 from time import monotonic
 from typing import Any, Unpack
@@ -114,7 +115,7 @@ def _request(
 ) -> dict[str, Any]:
     for name, value in fields.items():
         # As JSON it would be null, which asks for the default.
-        if isinstance(value, float) and value - value != 0:
+        if isinstance(value, float) and not math.isfinite(value):
             raise Invalid(f"`{name}` must be a finite number, not {value}.")
     sources = {"dataset_id": id_of(dataset), "lab_dataset_id": labs and id_of(labs), "target": target}
     return {**fields, **sources, "options": options or {}}

@@ -4,7 +4,7 @@ import hashlib
 import re
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -37,18 +37,16 @@ class Keyring:
     closed: bool
     """A key has been created, whether or not any is left."""
     by_digest: dict[str, Key]
-    _shown: dict[bytes, Key] = field(default_factory=dict, repr=False)
 
     def holder(self, secret: bytes) -> Key | None:
-        if (key := self._shown.get(secret)) is None and (key := self.by_digest.get(_digest(secret))):
-            self._shown[secret] = key
-        return key
+        return self.by_digest.get(_digest(secret))
 
 
 def create(db: Database, name: str, role: Role, sensors: Sequence[str] = ()) -> str:
     """The key itself, which cannot be had again."""
-    for given in (given for given in (name, *sensors) if not NAME.fullmatch(given)):
-        raise Invalid(f"{given[:100]!r} is no name: use up to 100 letters, digits and _ . : @ -")
+    for given in (name, *sensors):
+        if not NAME.fullmatch(given):
+            raise Invalid(f"{given[:100]!r} is no name: use up to 100 letters, digits and _ . : @ -")
     if sensors and role != "plant":
         raise Invalid("Only a `plant` key can be limited to named sensors.")
     secret = PREFIX + secrets.token_urlsafe(32)
