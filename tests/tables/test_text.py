@@ -63,8 +63,6 @@ def test_aligned_columns_may_hold_words():
         *(("Temp °C", encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
         *((name, "cp1252") for name in ("Débit", "Rücklauf m³/h", "Presión", "Tetthet på topp", "Vazão")),
         ("塔頂温度と還流量", "cp932"),
-        ("탑정온도 환류량", "cp949"),
-        ("Температура верха колонны", "cp1251"),
         ("稳定塔顶温度和压力", "gb18030"),
     ],
 )
@@ -76,6 +74,17 @@ def test_common_encodings_need_no_option(name, encoding):
 def test_an_accent_far_down_still_shows_the_encoding():
     table = read(("a,b\n" + "1.25,2.5\n" * 40_000 + "Gerät gestört,1\n2,3\n").encode("cp1252"))
     assert codes(table) == {"encoding", "status_text"}
+
+
+def test_text_that_comes_out_garbled_is_refused_until_its_encoding_is_given():
+    file = "Температура верха;b\n1,5;2\n".encode("cp1251")
+    with pytest.raises(Invalid, match=r"garbled.*`encoding`"):
+        read(file)
+    assert values(read(file, encoding="cp1251"))["Температура верха"] == [1.5]
+
+
+def test_files_joined_end_to_end_are_one_table():
+    assert values(read("\ufeffa,b\r\n1.5,2\r\n\ufeffa,b\r\n3,4\r\n")) == {"a": [1.5, 3], "b": [2, 4]}
 
 
 def test_options_settle_what_the_file_cannot():

@@ -9,6 +9,7 @@ import io
 import re
 from collections.abc import Iterator
 from functools import partial
+from typing import TextIO
 
 import numpy as np
 import polars as pl
@@ -16,41 +17,65 @@ import polars as pl
 from softsense.errors import Invalid
 from softsense.tables.arrays import Indices
 from softsense.tables.formats.grid import Block, Grid, Row, take_head
-from softsense.tables.formats.separators import ALIGNED, SPACE, find_separator, with_tabs
-from softsense.tables.formats.text import count_lines
+from softsense.tables.formats.separators import ALIGNED, SAMPLE_LINES, SPACE, find_separator, with_tabs
+from softsense.tables.formats.text import Text
 from softsense.tables.limits import MAX_LINE_BYTES, check_columns, check_line, check_size
 from softsense.tables.options import ReadOptions
 from softsense.tables.values.numbers import LIKE_A_NUMBER
+from softsense.tables.wording import not_a_table, quoted
 
 _BLOCK_BYTES = 2**21
 # polars pays for every column of every block, so a wide file gets larger blocks.
 _BLOCK_BYTES_PER_COLUMN = 2**12
-_QUOTE, _LINE_FEED, _RETURN = b'"\n\r'
+_MOST_LINES_IN_A_CELL = 50
+_QUOTE, _LINE_FEED = b'"\n'
+_GARBLED = re.compile("[À-ÿ]{4,}")
+_OTHER_FORMATS = {
+    "JSON": re.compile(r'\s*(\{\s*["}]|\[\s*([\[\]{"]|-?[\d.]+\s*[,\]]))'),
+    "HTML or XML": re.compile(r"\s*<([!?]|[A-Za-z][^<>]*>\s*<|html|table)"),
+}
 
 
-def open_text(text: bytes, options: ReadOptions) -> Grid:
-    lines = count_lines(text)
-    check_size(lines, 1)
-    separator = find_separator(text, options.separator)
+def open_text(text: Text, options: ReadOptions) -> Grid:
+    top = next(_pieces(text, 2**12), b"").decode()
+    for name, opening in _OTHER_FORMATS.items():
+        if opening.match(top):
+            raise not_a_table(f"it looks like {name}")
+    if options.encoding is None and (word := _GARBLED.search(top)):
+        raise Invalid(
+            f"The text comes out garbled, as in {quoted(word[0])}. "
+            "Set `encoding` to the one it was saved in, such as cp1251, or save it as UTF-8."
+        )
+    lines, sample = _survey(text)
+    separator = find_separator(top, sample, options.separator)
     head = take_head(_head_rows(text, separator), max(options.header_row or 0, options.data_row or 0))
     return Grid(head, partial(_blocks, text, separator), lines, separator)
 
 
-def _head_rows(text: bytes, separator: str) -> Iterator[Row]:
+def _survey(text: Text) -> tuple[int, list[bytes]]:
+    """The number of lines, and some from all through the file, since the first ones may be titles."""
+    lines, sample = 0, []
+    for piece in _pieces(text, min(len(text.data) // SAMPLE_LINES + 1, _BLOCK_BYTES // 8), whole_cells=False):
+        if b"\0" in piece:
+            raise not_a_table("it is binary, or not in the `encoding` that it was read in")
+        lines += int(np.count_nonzero(np.frombuffer(piece, np.uint8) == _LINE_FEED))
+        check_size(lines, 1)
+        sample.append(piece[piece.rfind(b"\n", 0, -1) + 1 : -1])
+    return lines, sample
+
+
+def _head_rows(text: Text, separator: str) -> Iterator[Row]:
     line = 1
-    for piece, mark in _pieces(text, 0, separator, _BLOCK_BYTES // 8):
-        for offset, cells in _records(piece, mark):
+    for piece in _pieces(text, _BLOCK_BYTES // 8):
+        for offset, cells in _records(*_parted(piece, separator)):
             check_columns(len(cells))
             yield Row(line + offset, [cell.strip() for cell in cells])
         line += piece.count(b"\n")
 
 
-def _blocks(text: bytes, separator: str, line: int, width: int) -> Iterator[Block]:
-    start = 0
-    for _ in range(line - 1):
-        start = text.find(b"\n", start) + 1 or len(text)
-    size = max(_BLOCK_BYTES, width * _BLOCK_BYTES_PER_COLUMN)
-    for piece, mark in _pieces(text, start, separator, size):
+def _blocks(text: Text, separator: str, line: int, width: int) -> Iterator[Block]:
+    for lines in _pieces(text, max(_BLOCK_BYTES, width * _BLOCK_BYTES_PER_COLUMN), line):
+        piece, mark = _parted(lines, separator)
         if block := _plain_block(piece, mark, line, width):
             line += len(block.lines)
         else:
@@ -59,31 +84,35 @@ def _blocks(text: bytes, separator: str, line: int, width: int) -> Iterator[Bloc
         yield block
 
 
-def _pieces(text: bytes, start: int, separator: str, size: int) -> Iterator[tuple[bytes, str]]:
-    """Whole lines, and the one character that parts their cells."""
-    while start < len(text):
-        end = _line_end(text, start + size)
-        # A quoted cell may run over several lines. If no line nearby closes it, the quote was a stray one.
-        if text.find(b'"', start, end) >= 0 and text.count(b'"', start, end) % 2:
-            further = end
-            for _ in range(50):
-                before, further = further, _line_end(text, further)
-                if text.count(b'"', before, further) % 2:
-                    end = further
-                    break
-        piece = text[start:end]
-        start = end
-        if separator in (SPACE, ALIGNED):
-            lines = with_tabs(pl.Series(piece.decode().removesuffix("\n").split("\n")), separator)
-            yield (lines.str.join("\n").item() + "\n").encode(), "\t"
-        else:
-            yield piece if piece.endswith(b"\n") else piece + b"\n", separator
+def _pieces(text: Text, size: int, line: int = 1, whole_cells: bool = True) -> Iterator[bytes]:
+    """Whole lines from this one on, in the UTF-8 that polars reads. Each ends in a line feed."""
+    with text.open() as stream:
+        for _ in range(line - 1):
+            stream.readline()
+        while piece := stream.read(size):
+            piece += _rest_of_line(stream)
+            # A quoted cell may run over several lines. If no line nearby closes it, the quote was a stray one.
+            if whole_cells and '"' in piece and piece.count('"') % 2:
+                for _ in range(_MOST_LINES_IN_A_CELL):
+                    piece += (more := _rest_of_line(stream))
+                    if more.count('"') % 2:
+                        break
+            # Files that were joined end to end have a byte order mark each.
+            yield (piece if piece.endswith("\n") else piece + "\n").replace("\ufeff", "").encode()
 
 
-def _line_end(text: bytes, place: int) -> int:
-    end = text.find(b"\n", place, place + MAX_LINE_BYTES) + 1 or len(text)
-    check_line(end - place)
-    return end
+def _rest_of_line(stream: TextIO) -> str:
+    rest = stream.readline(MAX_LINE_BYTES)
+    check_line(len(rest))
+    return rest
+
+
+def _parted(piece: bytes, separator: str) -> tuple[bytes, str]:
+    """The lines with one character between their cells, and that character."""
+    if separator not in (SPACE, ALIGNED):
+        return piece, separator
+    lines = with_tabs(pl.Series(piece.decode().removesuffix("\n").split("\n")), separator)
+    return (lines.str.join("\n").item() + "\n").encode(), "\t"
 
 
 def _plain_block(piece: bytes, separator: str, line: int, width: int) -> Block | None:
@@ -93,7 +122,13 @@ def _plain_block(piece: bytes, separator: str, line: int, width: int) -> Block |
     # polars takes the number of columns from the first line.
     opening = (separator.join("0" * width) + "\n").encode()
     try:
-        frame = pl.read_csv(opening + piece, has_header=False, separator=separator, infer_schema=False)
+        frame = pl.read_csv(
+            opening + piece,
+            has_header=False,
+            separator=separator,
+            infer_schema=False,
+            truncate_ragged_lines=False,
+        )
     except pl.exceptions.PolarsError:
         return None
     if frame.height != len(widths) + 1:
@@ -108,7 +143,7 @@ def _widths(piece: bytes, separator: str, width: int) -> Indices | None:
     if b'"' in piece:
         is_quote = codes == _QUOTE
         quotes, inside = np.flatnonzero(is_quote), np.logical_xor.accumulate(is_quote)
-        edges = [ord(separator), _QUOTE, _LINE_FEED, _RETURN]
+        edges = [ord(separator), _QUOTE, _LINE_FEED]
         beside = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
         if (inside & ends).any() or not np.isin(beside, edges).all():
             return None

@@ -15,22 +15,26 @@ SPACE, ALIGNED = " ", "  "
 # With their weights. The later ones also occur inside numbers and times, or as padding.
 _CANDIDATES = {"\t": 2.0, ";": 2.0, "|": 2.0, ",": 1.4, SPACE: 1.0}
 _NAMED = {"tab": "\t", "space": SPACE}
-_SAMPLE_LINES = 60
+SAMPLE_LINES = 60
 _SAMPLE_BYTES = 2000
-_DECLARED = re.compile(rb'"?sep=([\t;|,])"?\s')
+_DECLARED = re.compile(r'"?sep=([\t;|,])"?\s')
 
 
-def find_separator(text: bytes, wanted: str | None) -> str:
+def find_separator(top: str, sample: list[bytes], wanted: str | None) -> str:
     """The one that leaves most of the text in cells that look like numbers or times."""
-    lines = _sample(text)
+    lines = [
+        line[:_SAMPLE_BYTES].decode(errors="ignore").strip(" ")
+        for line in sample[:: len(sample) // SAMPLE_LINES or 1]
+    ]
+    lines = [line for line in lines if re.search(r"\d", line)] or lines
     if wanted:
         best = _NAMED.get(wanted, wanted)
-    elif declared := _DECLARED.match(text):
-        best = declared[1].decode()
+    elif declared := _DECLARED.match(top):
+        best = declared[1]
     else:
         present = [mark for mark in _CANDIDATES if 3 * sum(mark in line for line in lines) >= len(lines)]
         best = max(present or ["\t"], key=lambda mark: _CANDIDATES[mark] * _digits_in_values(lines, mark))
-        if best in (",", SPACE) and _is_one_column(text, lines, best):
+        if best in (",", SPACE) and _is_one_column(top, lines, best):
             best = "\t"
     return ALIGNED if best == SPACE and 2 * sum(ALIGNED in line for line in lines) > len(lines) else best
 
@@ -49,17 +53,6 @@ def with_tabs(lines: pl.Series, separator: str) -> pl.Series:
     return lines.str.extract_all(cell).list.join("\t")
 
 
-def _sample(text: bytes) -> list[str]:
-    """Lines with digits from all through the file, since the first ones may be titles."""
-    starts = {
-        text.rfind(b"\n", max(place - 2**20, 0), place) + 1
-        for place in range(0, len(text), len(text) // _SAMPLE_LINES + 1)
-    }
-    pieces = (text[start : start + _SAMPLE_BYTES].partition(b"\n")[0] for start in sorted(starts))
-    lines = [piece.decode(errors="ignore").strip(" \r") for piece in pieces]
-    return [line for line in lines if re.search(r"\d", line)] or lines
-
-
 def _digits_in_values(lines: list[str], separator: str) -> float:
     rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in lines)
     cells = pl.Series([cell.strip() for row in rows if len(row) > 1 for cell in row], dtype=pl.String)
@@ -68,10 +61,9 @@ def _digits_in_values(lines: list[str], separator: str) -> float:
     return float(values.str.count_matches(r"\d").sum())
 
 
-def _is_one_column(text: bytes, lines: list[str], separator: str) -> bool:
+def _is_one_column(top: str, lines: list[str], separator: str) -> bool:
     """A lone name over numbers such as 1,5 or 1 500."""
-    top = text[:_SAMPLE_BYTES].decode(errors="ignore").splitlines()
-    names = [line.strip() for line in top if re.search(r"[^\W\d]", line)]
+    names = [line.strip() for line in top[:_SAMPLE_BYTES].splitlines() if re.search(r"[^\W\d]", line)]
     numbers = matching(pl.Series(lines, dtype=pl.String), LIKE_A_NUMBER)
     mixed = any(re.search(r"\.\d{1,2},|,.*\.\d+,", line) for line in lines)
     return len(names) > 0 and all(separator not in name for name in names) and mostly(numbers) and not mixed
