@@ -3,7 +3,7 @@
 import pytest
 
 from softsense.errors import Invalid
-from tests.tables.reading import clock, codes, column, notes, read, units, values, xlsx
+from tests.tables.reading import clock, codes, column, read, units, values, xlsx
 
 
 def lines(header, row, count=6):
@@ -122,20 +122,6 @@ def test_a_header_may_settle_day_against_month(form, last):
     assert str(read(lines(f"Date ({form}),a", lambda i: f"0{i + 1}/03/2025,{i}")).times[-1])[:10] == last
 
 
-@pytest.mark.parametrize(
-    ("header", "suffix", "zone"),
-    [
-        ("Time", " CDT", "CDT"),
-        ("Time (Europe/Oslo)", "", "Europe/Oslo"),
-        ("Time,Time Zone", ",+02:00", "+02:00"),
-    ],
-)
-def test_a_zone_that_was_not_used_is_noted(header, suffix, zone):
-    file = lines(f"{header},a", lambda i: f"2025-07-14 0{i}:00{suffix},{i}")
-    assert repr(zone) in notes(read(file))["time_zone", None]
-    assert ("time_zone" in codes(read(file, timezone="Europe/Oslo"))) == (zone != "Europe/Oslo")
-
-
 def test_a_twelve_hour_clock_without_am_and_pm_is_refused():
     with pytest.raises(Invalid, match="no AM or PM"):
         read(lines("Time,a", lambda i: f"2025-03-1{i // 24} {(i + 11) % 12 + 1:02}:00,{i}", 72))
@@ -186,3 +172,37 @@ def test_rows_that_a_spreadsheet_left_in_one_cell_are_refused():
     for file in (xlsx(sheet=rows), "\n".join(f'"{cell}"' for [cell] in rows)):
         with pytest.raises(Invalid, match="Each row is in one cell"):
             read(file)
+
+
+def test_a_lab_status_that_may_withdraw_a_result_is_asked_about():
+    statuses = ["Hyväksytty", "Hyväksytty", "Hylätty"]
+    for header in ("Sampled;Component;Result;Status", "Sampled;Remark;RVP;Status"):
+        file = lines(header, lambda i: f"2025-03-1{i} 06:00;RVP;{i};{statuses[i % 3]}")
+        with pytest.raises(Invalid, match=r"'Hylätty'.*`good_quality`"):
+            read(file)
+        assert values(read(file, good_quality=["Hyväksytty"]))["RVP"] == [0, 1, 3, 4]
+        assert values(read(file.replace("Hylätty", "Cancelled")))["RVP"] == [0, 1, 3, 4]
+
+
+def test_opc_codes_count_under_any_header():
+    file = lines("Tag,Time,Value,Laatu", lambda i: f"T1,2025-03-14 0{i}:00,{i},{24 if i == 2 else 192}")
+    assert values(read(file)) == {"T1": [0, 1, None, 3, 4, 5]}
+
+
+def test_the_time_of_a_result_does_not_pass_for_that_of_its_sample():
+    file = lines("Approved on,RVP", lambda i: f"2025-03-1{i} 09:40,{i}")
+    with pytest.raises(Invalid, match=r"when a result was ready.*`time_column`"):
+        read(file)
+    assert clock(read(file, time_column="Approved on").times) == ["09:40"] * 6
+
+
+def test_points_in_dates_leave_a_point_in_a_number_open():
+    with pytest.raises(Invalid, match="`decimal`"):
+        read(lines("Zeit\tMenge", lambda i: f"1{i + 3}.03.2025\t12.34{i}"))
+
+
+def test_a_row_of_totals_needs_no_label():
+    file = lines("a,b", lambda i: f"{i}.5,{i + 10}")
+    assert values(read(file + "18,75\n")) == values(read(file))
+    assert values(read(file + "18,75\n", footer_rows=0))["b"][-1] == 75
+    assert values(read(file + "18,16\n"))["b"][-1] == 16

@@ -62,36 +62,25 @@ class Dataset(BaseModel):
 def create(db: Database, data: bytes, *, name: str, file_name: str, options: ReadOptions) -> Dataset:
     dataset_id = new_id()
     with chunks.writing(db, dataset_id, {"file": memoryview(data)}) as finish:
-        table = read_table(data, options)
-        dataset, blobs = _contents(dataset_id, table, name, data, file_name, to_jsonable_python(options), {})
+        dataset, blobs = _contents(dataset_id, read_table(data, options), name, {})
+        dataset.options, dataset.file_name, dataset.file_bytes = (
+            to_jsonable_python(options),
+            file_name,
+            len(data),
+        )
         finish(dataset.model_dump(mode="json"), blobs)
     return dataset
 
 
-def store(
-    db: Database,
-    table: Table,
-    *,
-    name: str,
-    data: bytes = b"",
-    file_name: str = "",
-    options: dict[str, Any] | None = None,
-    holds: Mapping[str, float] | None = None,
-) -> Dataset:
-    """`holds` gives `hold_seconds` for tags whose own clock is not that of a tag stored on change."""
-    dataset, blobs = _contents(new_id(), table, name, data, file_name, options or {}, holds or {})
-    chunks.store(db, dataset.id, dataset.model_dump(mode="json"), {"file": memoryview(data), **blobs})
+def store(db: Database, table: Table, *, name: str, holds: Mapping[str, float] | None = None) -> Dataset:
+    """A dataset with no file. `holds` gives `hold_seconds` for tags that were not stored on change."""
+    dataset, blobs = _contents(new_id(), table, name, holds or {})
+    chunks.store(db, dataset.id, dataset.model_dump(mode="json"), blobs)
     return dataset
 
 
 def _contents(
-    dataset_id: str,
-    table: Table,
-    name: str,
-    data: bytes,
-    file_name: str,
-    options: dict[str, Any],
-    holds: Mapping[str, float],
+    dataset_id: str, table: Table, name: str, holds: Mapping[str, float]
 ) -> tuple[Dataset, chunks.Blobs]:
     arrays: dict[str, NDArray[Any]] = {}
     clocks: dict[int, int] = {}
@@ -116,9 +105,9 @@ def _contents(
         time_column=table.time_column,
         columns=summaries,
         notes=table.notes,
-        options=options,
-        file_name=file_name,
-        file_bytes=len(data),
+        options={},
+        file_name="",
+        file_bytes=0,
         created_at=datetime.now(UTC),
     )
     return dataset, {key: np.ascontiguousarray(array).view(np.uint8).data for key, array in arrays.items()}

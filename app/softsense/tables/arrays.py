@@ -31,6 +31,11 @@ def distinct(cells: pl.Series) -> tuple[list[str], NDArray[np.uint32]]:
     return texts.to_list(), filled.cast(pl.Enum(texts)).to_physical().cast(pl.UInt32).to_numpy()
 
 
+def first_distinct(cells: pl.Series, count: int) -> list[str]:
+    """The first few different texts. Unless it is asked for an order, polars gives another on each run."""
+    return cells.drop_nulls().unique(maintain_order=True).head(count).to_list()
+
+
 def mostly_matching(columns: Sequence[pl.Series], pattern: str) -> set[int]:
     """The columns in which most cells match. One call serves them all, since there may be thousands."""
     found = matching(pl.concat(columns), pattern)

@@ -23,6 +23,10 @@ def find_name(wanted: str, names: Sequence[str], role: str, among: str = "a colu
     raise Invalid(f"The {role} {quoted(wanted)} is not {among}. {offer}")
 
 
+def column_named(names: Sequence[str], wanted: str, role: str) -> int:
+    return names.index(find_name(wanted, names, role))
+
+
 def names_like(wanted: str, names: Sequence[str]) -> list[str]:
     """The names that equal this one but for case and padding."""
     key = folded(wanted)

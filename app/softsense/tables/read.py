@@ -15,16 +15,18 @@ from softsense.tables.layout.header import Header, find_header
 from softsense.tables.layout.keys import find_long
 from softsense.tables.layout.long import long_groups
 from softsense.tables.layout.rows import Part, sample_rows
-from softsense.tables.layout.series import Group, column_named
+from softsense.tables.layout.series import Group
 from softsense.tables.layout.wide import find_pairs, named_after_time, wide_group
+from softsense.tables.layout.zone import clocks_of
 from softsense.tables.limits import check_size
+from softsense.tables.names import column_named
 from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note, Table
 from softsense.tables.times.choice import choose_source
 from softsense.tables.times.forms import Stamps
 from softsense.tables.times.sources import Source, find_sources
 from softsense.tables.times.stamps import read_stamps
-from softsense.tables.times.zones import check_timezone, in_utc, unread_zone
+from softsense.tables.times.zones import check_timezone
 from softsense.tables.values.marks import decimal_mark
 from softsense.tables.values.numbers import LIKE_A_NUMBER
 from softsense.tables.vocabulary import VALUE_ROLES, Role, quality_stem, role_of
@@ -54,9 +56,7 @@ def read_table(data: bytes, options: ReadOptions) -> Table:
         columns = [column for column in range(body.width) if column not in time_columns]
         part = Part(columns, used[0].columns, stamps[0]) if used else Part(columns)
         groups, own_clocks = _groups(grid, body, header, part, options, notes)
-    clocks = [in_utc(each, timezone) for each in stamps]
-    if used and stamps[0].local.any():
-        notes += unread_zone(used[0].columns, header.labels, header.sample, timezone)
+    clocks = clocks_of(used, stamps, header, body, timezone, notes)
     tags, times = assemble(body, groups, clocks, own_clocks, options, notes)
     return Table(tags, times, notes, header.names[used[0].date] if used else None)
 
@@ -64,9 +64,9 @@ def read_table(data: bytes, options: ReadOptions) -> Table:
 def _read_body(grid: Grid, header: Header, times: set[int], options: ReadOptions, notes: list[Note]) -> Body:
     width = len(header.headings)
     check_size(grid.lines, width)
-    asked = {column_named(header, name, "tag column") for name in options.tag_column}
+    asked = {column_named(header.names, name, "tag column") for name in options.tag_column}
     if options.quality_column is not None:
-        asked.add(column_named(header, options.quality_column, "quality column"))
+        asked.add(column_named(header.names, options.quality_column, "quality column"))
     labelled = {
         column
         for column, label in enumerate(header.labels)
@@ -80,7 +80,7 @@ def _read_body(grid: Grid, header: Header, times: set[int], options: ReadOptions
     }
     telling = sorted(set(range(width)) - times - asked - remarks)
     batches = (block.text(telling) for block in grid.blocks(header.first_line, width))
-    sample = (header.sample[column] for column in telling)
+    sample = [header.sample[column] for column in (*telling, *times)]
     mark = options.decimal or decimal_mark(batches, sample, grid.separator, notes)
     return read_body(grid, header.first_line, width, times | asked | labelled | wordy, mark)
 

@@ -14,6 +14,7 @@ class Role(Enum):
 
     TIME = auto()
     SAMPLE_TIME = auto()
+    ZONE = auto()
     TAG = auto()
     POINT = auto()
     PLACE = auto()
@@ -40,10 +41,10 @@ _TIME_FILLER = (
 _SAMPLED = (
     "sampl(e|ed|ing)|collect(ed|ion)?|taken|drawn?|proben?(nahme)?|entnahme|muestreo|prelevement|采样|取样"
 )
+_RESULTED = "result|approv|authori[sz]|releas|review|validat|ergebnis|freigabe|befund|审核"
 _LATER = (
-    "result|report|approv|authori[sz]|releas|complet|enter|entry|analy[sz]|tested|testdate|testtime|receiv|"
-    "recd|log(in|ged)|review|validat|modif|updat|chang|creat|export|print|insert|due|ergebnis|freigabe|"
-    "eingang|befund|报告|分析|审核"
+    f"{_RESULTED}|report|complet|enter|entry|analy[sz]|tested|testdate|testtime|receiv|recd|log(in|ged)|modif|"
+    "updat|chang|creat|export|print|insert|due|eingang|报告|分析"
 )
 _QUALITY = "quality|qual|status|state|qualitat|qualite|calidad|qualidade|estado|statut|stato|качество|статус|质量|状态"
 _VALUE = "value|val|wert|valeur|valor|valore|waarde|verdi|varde|wartosc|значение|值|数值|値|값"
@@ -53,6 +54,7 @@ _HEADERS = {
     Role.TIME: f"({_TIME_FILLER})*({_TIME})({_TIME}|{_TIME_FILLER})*|ts|dt|epoch(ms|s)?|unix|utc|iptrendtime",
     Role.SAMPLE_TIME: f"({_TIME})*(of|de)?({_SAMPLED})(({_TIME})+(utc|local)?|at|on)|sampled|collected|taken|"
     f"({_TIME})+(of|de)?({_SAMPLED})|probenahme",
+    Role.ZONE: "timezone(name|id|offset)?|tz(cd|offset)?|(utc|gmt)offset|zeitzone",
     Role.TAG: "(pi|history|source)?tag(name|path|id|index|no)?|var(name|iable(name|nname)?)|point(name|id)|"
     "pipoint|datasource|value(id|name)|fqn|itemid|nodeid|signal(name)?|位号|标签|тег",
     Role.POINT: "sampl(e|ing)(point|pt|location|source)(name|id|code)?|proben?(nahme)?(stelle|punkt|ort)|"
@@ -82,8 +84,10 @@ _COMPILED = {role: re.compile(pattern) for role, pattern in _HEADERS.items()}
 
 TIME_ROLES = (Role.TIME, Role.SAMPLE_TIME)
 VALUE_ROLES = (Role.RESULT, Role.VALUE)
+LAB_ROLES = (Role.POINT, Role.COMPONENT, Role.ANALYSIS, Role.RESULT, Role.SAMPLE_TIME)
 TIME_WORD = re.compile(_TIME)
 SAMPLED_WORD = re.compile(_SAMPLED)
+RESULTED_WORD = re.compile(_RESULTED)
 LATER_WORD = re.compile(_LATER)
 _QUALITY_SUFFIX = re.compile(f"(?P<stem>.+?)(opc)?({_QUALITY}|q|sts|flag)(code)?")
 _QUALITY_PREFIX = re.compile("(opc)?(quality|qualitat|status)(code)?(of)?(?P<stem>.+)")
@@ -102,6 +106,12 @@ CANCELLED = re.compile(
     ".*(cancel|reject|void|invalid|delet|supersed|withdrawn|discard|abort|storn|verworfen|abgelehnt|ungultig|annul|"
     "anul[ao]|rechaz|rejei?t|refus|scartat|vervall|makuler|iptal|отмен|аннул|取消|作废|撤销|無効|취소).*|x|r|canc|cxl|rej"
 )
+STANDING = re.compile(
+    "(approv|authori[sz]|releas|final|complet|valid|verif|review|accept|report|publish|enter|done|closed|pass|fail|"
+    "(in|on|off|out|outof|within)spec|oos|high|low|warn|alarm|pending|open|inprog|incomplet|unreceiv|receiv|log|"
+    "freigeg|fertig|abgeschl|offen|termin|aprob|aprov|liber|godk|утвержд|合格|不合格|已审核|完成|承認).*|.?"
+)
+"""A lab status that does not withdraw the result. One that failed its specification is a true result."""
 STATES = {
     **dict.fromkeys(("true", "on", "open", "running", "yes", "wahr", "ein", "vrai"), 1.0),
     **dict.fromkeys(("false", "off", "closed", "stopped", "no", "falsch", "aus", "faux"), 0.0),

@@ -22,12 +22,12 @@ def are_codes(body: Body, header: Header, column: int, rows: Indices) -> bool:
     """Whether a second column of numbers, under a header that says nothing, is the first one's quality."""
     codes = body.cells(column, rows[:_SAMPLE_ROWS]).drop_nulls().unique()
     whole = len(codes) <= _MOST_CODES and bool(codes.str.contains(r"^-?\d+(\.0)?$").all())
-    return whole and (not header.named or speaks_of_quality(codes, labelled=False))
+    return whole and (not header.rows or speaks_of_quality(codes, labelled=False))
 
 
 def lists_tags(body: Body, column: int, strictly: bool) -> bool:
     cells = body.texts[column].drop_nulls()
-    names = cells.unique()
+    names = cells.unique(maintain_order=True)
     return 2 * len(names) <= len(cells) and (not strictly or all(map(is_tag_like, names.head(20))))
 
 

@@ -34,7 +34,6 @@ class Header:
     first_line: int
     sample: list[pl.Series]
     """Each column's first filled cells."""
-    named: bool
 
     @cached_property
     def names(self) -> list[str]:
@@ -94,7 +93,7 @@ def find_header(grid: Grid, options: ReadOptions, notes: list[Note]) -> Header:
             f"Each row is in one cell, such as {quoted(sample[0][0])}. Send the file as it was before a "
             "spreadsheet saved it, or split the cells with Text to Columns."
         )
-    return Header(headings, rows, titles, head[start].line, sample, bool(rows))
+    return Header(headings, rows, titles, head[start].line, sample)
 
 
 def _start(grid: Grid, seen: Survey, names_line: int | None, options: ReadOptions) -> int:

@@ -6,17 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from softsense.errors import Invalid
-from softsense.tables.arrays import Indices, Times
+from softsense.tables.arrays import Indices, Times, first_distinct
 from softsense.tables.layout.body import Body
 from softsense.tables.layout.evidence import are_codes, has_numbers, lists_tags, parts_series, takes_turns
 from softsense.tables.layout.header import Header
-from softsense.tables.layout.series import column_named
+from softsense.tables.names import column_named
 from softsense.tables.options import ReadOptions
 from softsense.tables.values.quality import speaks_of_quality
-from softsense.tables.vocabulary import VALUE_ROLES, Role, is_unit, role_of
+from softsense.tables.vocabulary import LAB_ROLES, VALUE_ROLES, Role, is_unit, role_of
 from softsense.tables.wording import listed
 
-_LAB_ROLES = {Role.POINT, Role.COMPONENT, Role.ANALYSIS, Role.RESULT, Role.SAMPLE_TIME}
 _KEY_ROLES = (Role.PLACE, Role.NAME, Role.POINT, Role.TAG, Role.ANALYSIS, Role.COMPONENT)
 
 
@@ -60,7 +59,7 @@ def find_long(
     body: Body, header: Header, free: Sequence[int], rows: Indices, times: Times | None, options: ReadOptions
 ) -> Long | None:
     """`free` are all the columns but the times."""
-    given = [column_named(header, name, "tag column") for name in options.tag_column]
+    given = [column_named(header.names, name, "tag column") for name in options.tag_column]
     columns = _sorted_out(body, header, [column for column in free if column not in given], options)
     asked = options.layout == "long" or bool(given)
     if options.layout == "wide" or not (asked or columns.texts or columns.having(*_KEY_ROLES)):
@@ -91,7 +90,7 @@ def _sorted_out(body: Body, header: Header, free: Sequence[int], options: ReadOp
     roles = {column: role_of(header.labels[column]) for column in free}
     texts = [column for column in free if body.is_text(column)]
     if options.value_column is not None:
-        return _Columns(roles, texts, [column_named(header, options.value_column, "value column")])
+        return _Columns(roles, texts, [column_named(header.names, options.value_column, "value column")])
     spelt = [column for role in VALUE_ROLES for column in free if roles[column] == role]
     # `Result` may also be a pass or a fail beside the measurements.
     numeric = [column for column in spelt if has_numbers(body, column)]
@@ -103,7 +102,7 @@ def _without_keys(body: Body, header: Header, columns: _Columns, rows: Indices, 
     roles = columns.roles
     qualities = [column for column, role in roles.items() if role == Role.QUALITY]
     if options.quality_column is not None:
-        qualities = [column_named(header, options.quality_column, "quality column")]
+        qualities = [column_named(header.names, options.quality_column, "quality column")]
     values = columns.spelt or [
         column
         for column, role in roles.items()
@@ -111,15 +110,16 @@ def _without_keys(body: Body, header: Header, columns: _Columns, rows: Indices, 
     ]
     if not columns.spelt and not qualities and len(values) == 2 and are_codes(body, header, values[1], rows):
         qualities = [values.pop()]
+    if columns.spelt and not qualities:
+        others = (column for column, role in roles.items() if role is None and column not in values)
+        qualities = [column for column in others if are_codes(body, header, column, rows)][:1]
     unknown = [column for column in columns.having(None) if column not in values]
     qualities = (
         qualities
         or [column for column in unknown if speaks_of_quality(body.texts[column], labelled=False)][:1]
     )
     units = [column for column, role in roles.items() if role == Role.UNIT]
-    units += [
-        column for column in unknown if all(map(is_unit, body.texts[column].drop_nulls().unique().head(20)))
-    ]
+    units += [column for column in unknown if all(map(is_unit, first_distinct(body.texts[column], 20)))]
     return Long(
         places=[],
         qualifiers=[],
@@ -129,7 +129,7 @@ def _without_keys(body: Body, header: Header, columns: _Columns, rows: Indices, 
         qualities=qualities,
         unit=max(units, key=lambda column: _shows_units(header, column), default=None),
         description=next(iter(columns.having(Role.DESCRIPTION)), None),
-        lab=any(role_of(label) in _LAB_ROLES for label in header.labels),
+        lab=any(role_of(label) in LAB_ROLES for label in header.labels),
     )
 
 
@@ -169,8 +169,8 @@ def _with_unnamed_keys(
                 layout = replace(layout, places=[*layout.places, column])
             else:
                 layout = replace(layout, names=[column])
-    if not layout.names and single and (columns.spelt or not header.named or asked):
-        strictly = header.named and not asked
+    if not layout.names and single and (columns.spelt or not header.rows or asked):
+        strictly = bool(header.rows) and not asked
         return replace(
             layout, names=[column for column in unused(None) if lists_tags(body, column, strictly)][:1]
         )

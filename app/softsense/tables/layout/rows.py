@@ -7,18 +7,20 @@ from functools import reduce
 import numpy as np
 
 from softsense.errors import Invalid
-from softsense.tables.arrays import Indices, Mask, Times, matching
+from softsense.tables.arrays import Indices, Mask, Times, mask, matching
 from softsense.tables.formats.separators import ALIGNED, SPACE
 from softsense.tables.layout.body import Body
 from softsense.tables.layout.header import Header
 from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note
 from softsense.tables.times.forms import LIKE_A_DATE, Stamps
+from softsense.tables.values.stand_ins import GARBAGE
 from softsense.tables.vocabulary import RULE, SUMMARY, Role, is_status, role_of
 from softsense.tables.wording import counted, quoted
 
 _MOST_FOOTER_ROWS = 30
 _MOST_BREAKS_CHECKED = 200
+_FEWEST_SUMMED = 5
 # Bad rows are dropped unasked up to this share, or one in ten rows of a short file.
 _RARE = 0.02
 
@@ -131,7 +133,7 @@ def _wordy_lines(body: Body, header: Header, part: Part, rows: Mask, find_footer
     places = np.flatnonzero(rows & np.isnan(body.numbers(first).values))
     labels = body.cells(first, places)
     known = [cell for row in (*header.titles, *header.rows) for cell in row.cells if cell]
-    repeated = labels.is_in(known).fill_null(False).to_numpy() | matching(labels, f"^{RULE}{RULE}$")
+    repeated = mask(labels.is_in(known)) | matching(labels, f"^{RULE}{RULE}$")
     other[places] = repeated & ~_has_number(body, part.values, rows)[places]
     if find_footer:
         other[places] |= _is_summary(body, [first], places)
@@ -144,7 +146,24 @@ def _wordy_lines(body: Body, header: Header, part: Part, rows: Mask, find_footer
             if body.is_text(first) and len(cells) > 1 and not label.endswith(":"):
                 break
             other[row] = True
+        samples = np.flatnonzero(rows & ~other)
+        other[samples[-1:]] |= _ends_in_totals(body, part.values, samples)
     return other
+
+
+def _ends_in_totals(body: Body, columns: Sequence[int], rows: Indices) -> bool:
+    """Whether each number in the last row is the sum of its column, as far as rounding shows."""
+    if len(rows) <= _FEWEST_SUMMED:
+        return False
+    proved = False
+    for values in (body.numbers(column).values for column in columns):
+        if np.isnan(total := values[rows[-1]]):
+            continue
+        terms = np.nan_to_num(values[rows[:-1]])
+        if np.abs(terms).max() >= GARBAGE or not np.isclose(terms.sum(), total, rtol=1e-3, atol=0):
+            return False
+        proved |= bool(np.count_nonzero(terms) >= _FEWEST_SUMMED and abs(total) > 2 * np.abs(terms).max())
+    return proved
 
 
 def _is_summary(body: Body, columns: Sequence[int], rows: Indices) -> Mask:

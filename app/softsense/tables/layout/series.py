@@ -9,8 +9,6 @@ import polars as pl
 from softsense.errors import Invalid
 from softsense.tables.arrays import Indices, Mask, distinct
 from softsense.tables.layout.body import Body
-from softsense.tables.layout.header import Header
-from softsense.tables.names import find_name
 from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note
 from softsense.tables.values.numbers import Kind
@@ -36,10 +34,6 @@ class Group:
     """Which of the file's times the rows have."""
     compared: Sequence[int]
     """Two rows are the same row if their time and these columns agree."""
-
-
-def column_named(header: Header, wanted: str, role: str) -> int:
-    return header.names.index(find_name(wanted, header.names, role))
 
 
 def apply_quality(

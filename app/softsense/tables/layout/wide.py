@@ -9,10 +9,11 @@ from itertools import pairwise
 import numpy as np
 
 from softsense.errors import Invalid
-from softsense.tables.arrays import Indices, matching, mostly
+from softsense.tables.arrays import Indices, first_distinct, matching, mostly
 from softsense.tables.layout.body import Body
 from softsense.tables.layout.header import Header
-from softsense.tables.layout.series import Group, Tag, apply_quality, column_named, note_good_codes, one_unit
+from softsense.tables.layout.series import Group, Tag, apply_quality, note_good_codes, one_unit
+from softsense.tables.names import column_named
 from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note
 from softsense.tables.times.sources import Source, is_later
@@ -138,7 +139,7 @@ def _quality_columns(
             previous = column
     if (
         options.quality_column is not None
-        and (asked := column_named(header, options.quality_column, "quality column")) in columns
+        and (asked := column_named(header.names, options.quality_column, "quality column")) in columns
     ):
         found.setdefault(asked, None)
     return found
@@ -188,7 +189,7 @@ def _with_quality(
         return None
     quality = judge(name, cells, rows, headers=header.labels, good=options.good_quality, lab=owner is None)
     if quality is None:
-        if sure:
+        if sure or (owner is None and body.is_text(column)):
             raise unknown_codes(name, cells)
         return None
     if owner is None:
@@ -199,7 +200,7 @@ def _with_quality(
 def _holds_units(body: Body, label: str, column: int) -> bool:
     if not body.is_text(column):
         return False
-    texts = body.texts[column].drop_nulls().unique().head(20).to_list()
+    texts = first_distinct(body.texts[column], 20)
     if role_of(label) == Role.UNIT or folded(label).endswith(("unit", "units", "uom")):
         return mostly(np.array([is_unit(text) for text in texts]))
     # Under any other header, a letter may be a grade, and `Day` a shift.

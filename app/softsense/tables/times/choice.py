@@ -6,11 +6,11 @@ from dataclasses import replace
 import polars as pl
 
 from softsense.errors import Invalid
-from softsense.tables.names import find_name
+from softsense.tables.names import column_named
 from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note
 from softsense.tables.times.sources import Source, is_later, lacks_clock
-from softsense.tables.vocabulary import SAMPLED_WORD, folded
+from softsense.tables.vocabulary import RESULTED_WORD, SAMPLED_WORD, folded
 from softsense.tables.wording import listed, quoted
 
 
@@ -25,10 +25,10 @@ def choose_source(
     if options.time_column is None:
         chosen = _sample_time(sources, names, labels, sample)
     else:
-        wanted = names.index(find_name(options.time_column, names, "time column"))
+        wanted = column_named(names, options.time_column, "time column")
         chosen = next(source for source in sources if wanted in source.columns)
     if options.clock_column is not None:
-        column = names.index(find_name(options.clock_column, names, "clock column"))
+        column = column_named(names, options.clock_column, "clock column")
         found = [(unit, place) for unit, place in chosen.added if place == column] or [("clock", column)]
         chosen = replace(chosen, added=() if column == chosen.date else tuple(found))
 
@@ -65,6 +65,11 @@ def _sample_time(
         return [sample[column].to_list() for column in source.columns]
 
     best = max(sources, key=rank)
+    if RESULTED_WORD.search(folded(labels[best.date])):
+        raise Invalid(
+            f"{quoted(names[best.date])} seems to say when a result was ready, not when its sample was taken. "
+            "Export the sample time, or set `time_column` to the column to use."
+        )
     if rival := next(
         (source for source in sources if rank(source) == rank(best) and cells(source) != cells(best)), None
     ):

@@ -28,12 +28,22 @@ _MONTHS = {
     "nov": "nov(ember|embre|iembre|embro)?|ноя\\w*",
     "dec": "d[ée]c(ember|embre)?|dez(ember|embro)?|dic(i?embre)?|des(ember)?|дек\\w*",
 }
-# Only the abbreviations that mean one thing. CST, IST and BST are left to `timezone`.
-_ZONES = {
-    **{"cet": "+01", "mez": "+01", "cest": "+02", "mesz": "+02", "eet": "+02", "eest": "+03", "msk": "+03"},
-    **{"est": "-05", "edt": "-04", "mst": "-07", "mdt": "-06", "pst": "-08", "pdt": "-07"},
-    **{"jst": "+09", "kst": "+09", "sgt": "+08", "aest": "+10", "aedt": "+11"},
+ZONES = {
+    name: (hours, region)
+    for region, names in {
+        "Europe/Berlin": {"CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2},
+        "Europe/Athens": {"EET": 2, "EEST": 3},
+        "Europe/Moscow": {"MSK": 3},
+        "America/New_York": {"EST": -5, "EDT": -4},
+        "America/Denver": {"MST": -7, "MDT": -6},
+        "America/Los_Angeles": {"PST": -8, "PDT": -7},
+        "Asia/Tokyo": {"JST": 9, "KST": 9},
+        "Asia/Singapore": {"SGT": 8},
+        "Australia/Sydney": {"AEST": 10, "AEDT": 11},
+    }.items()
+    for name, hours in names.items()
 }
+"""The abbreviations that mean one offset, and a zone that uses each. CST, IST and BST are left to `timezone`."""
 _ANY_MONTH = "|".join(_MONTHS.values())
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|mo|di|mi|do|fr|sa|so|[a-z]+(?:tag|woch|di))\.?,? "
 _YEAR = r"((1[89]|2[01])\d\d|\d\d)"
@@ -83,7 +93,7 @@ _REWRITES = (
     (r"([ t]\d\d?:\d\d:\d\d)[,:](\d+)", "$1.$2"),
     (r"(?:utc|gmt) ?([+-])(\d)$", "${1}0$2"),
     (r"(?:utc|gmt) ?([+-])", "$1"),
-    *((rf" {name}$", f" {offset}") for name, offset in _ZONES.items()),
+    *((rf" {name.lower()}$", f" {hours:+03}") for name, (hours, _) in ZONES.items()),
     (r" [a-z]{1,3}[sd]t$", ""),
     *(
         (rf"(?<a>^|\P{{L}})(?:{names})\.?(?<b>\P{{L}})", f"${{a}}{month}${{b}}")
@@ -131,6 +141,9 @@ def read_written(cells: pl.Series, order: Order) -> Stamps:
         unread = np.ones(len(cells), np.bool_)
         if form := _FORM.fullmatch(cells[0]):
             times = _parse(cells, _pattern(form, order))
+            if form["digits"]:
+                # polars takes the digits that it finds, so %H%M would read 130 as 13:00.
+                times[(cells.str.len_bytes() != len(cells[0].encode())).to_numpy()] = NO_TIME
             unread = np.isnat(times)
             stamps.times[rows] = times
             stamps.local[rows] = not (form["utc"] or form["offset"])
@@ -150,7 +163,8 @@ def read_written(cells: pl.Series, order: Order) -> Stamps:
 
 def read_with_pattern(cells: pl.Series, pattern: str) -> Stamps:
     try:
-        times = _parse(cells, pattern, strict=True)
+        # To polars, the %f that Python users write counts nanoseconds.
+        times = _parse(cells, pattern.replace(".%f", "%.f"), strict=True)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         raise Invalid(
             f"{quoted(pattern)} is not a pattern for a time. Set `time_format` to one like %d.%m.%Y %H:%M."

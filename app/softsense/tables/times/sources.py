@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from softsense.tables.arrays import Floats, matching, mostly, mostly_matching
-from softsense.tables.names import find_name
+from softsense.tables.names import column_named
 from softsense.tables.options import ReadOptions
 from softsense.tables.times.forms import CLOCK, COUNTS, LIKE_A_DATE, read_counted, read_written
 from softsense.tables.values.numbers import any_number
@@ -57,11 +57,7 @@ def find_sources(
     """Every time in the file, from left to right. `sample` has each column's first filled cells."""
     if options.time_format == "none":
         return []
-    wanted = (
-        None
-        if options.time_column is None
-        else names.index(find_name(options.time_column, names, "time column"))
-    )
+    wanted = None if options.time_column is None else column_named(names, options.time_column, "time column")
     dates, clocks = (
         mostly_matching(sample, LIKE_A_DATE),
         mostly_matching(sample, f"{CLOCK}|{SPREADSHEET_DAY_ZERO}"),

@@ -1,6 +1,5 @@
 """Reading the columns of a time source, for every row of the file."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -19,7 +18,6 @@ from softsense.tables.wording import quoted
 _SECONDS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1, "millisecond": 1e-3}
 _ANY_DAY = "2000-01-01"
 _SAMPLE_ROWS = 2000
-_ZONE_IN_HEADER = re.compile(r"(?i)(?<![a-z])(?:utc|gmt)(?![a-z]) ?(?:([+-])(\d\d?):?(\d\d)?)?")
 
 
 def read_stamps(
@@ -48,13 +46,8 @@ def read_stamps(
     for source, stamps in zip(used, found, strict=True):
         for unit, column in source.added:
             _add(stamps, unit, texts[column])
-        if options.time_format:
-            continue
-        _refuse_lost_detail(source, stamps, texts[source.date], labels[source.date])
-        if zone := _ZONE_IN_HEADER.search(labels[source.date]):
-            sign, hours, minutes = zone.groups("0")
-            stamps.times[stamps.local] -= np.timedelta64(int(f"{sign}{int(hours) * 60 + int(minutes)}"), "m")
-            stamps.local[:] = False
+        if not options.time_format:
+            _refuse_lost_detail(source, stamps, texts[source.date], labels[source.date])
     return found
 
 

@@ -1,27 +1,19 @@
 """A local clock -> UTC, through the hours that daylight saving repeats and skips."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
 from softsense.errors import Invalid
 from softsense.tables.arrays import Indices, Mask, Times
-from softsense.tables.table import Note
 from softsense.tables.times.forms import Stamps
-from softsense.tables.vocabulary import folded
 from softsense.tables.wording import quoted
 
 _MICROSECONDS_A_DAY = 86_400_000_000
 _BEFORE_THE_CHANGE = np.timedelta64(3, "h")
-_ZONE_NAME = re.compile(
-    r"\b(([ECMP]|A[KECW]|NZ|SA)[SD]T|[BGIJK]ST|[CEW]ES?T|MES?Z|"
-    r"(Africa|America|Asia|Atlantic|Australia|Europe|Pacific)/[\w/-]+)\b"
-)
-_ZONE_HEADER = re.compile("timezone|tz|(utc|gmt)offset|zeitzone")
 
 
 @dataclass(frozen=True)
@@ -52,44 +44,34 @@ class Instants:
         return times, twice
 
 
-def check_timezone(timezone: str) -> None:
+def is_timezone(name: str) -> bool:
+    """polars has a list of zones of its own, so it is asked too."""
     try:
-        known = bool(re.fullmatch(r"[A-Za-z][\w/+-]{0,60}", timezone, re.ASCII))
-        if known:
-            _to_utc(np.array(["2000"], "M8[us]"), timezone, "earliest")
-    except pl.exceptions.PolarsError:
-        known = False
-    if not known:
+        ZoneInfo(name)
+        to_utc(np.array(["2000"], "M8[us]"), name, "earliest")
+    except (KeyError, ValueError, OSError, pl.exceptions.PolarsError):
+        return False
+    return True
+
+
+def check_timezone(timezone: str) -> None:
+    if not is_timezone(timezone):
         raise Invalid(
             f"The time zone {quoted(timezone)} is unknown. Set `timezone` to a name such as UTC or Europe/Berlin."
         )
-
-
-def unread_zone(
-    columns: Sequence[int], labels: Sequence[str], sample: Sequence[pl.Series], timezone: str
-) -> list[Note]:
-    """A note if the file names a zone, as in `Time (CET)` or `14:00 CDT`, that its times were not read in."""
-    texts = [text for column in columns for text in (labels[column], *sample[column].head(1))]
-    named = [found[0] for text in texts if (found := _ZONE_NAME.search(text[-100:]))]
-    for label, cells in zip(labels, sample, strict=True):
-        named += cells.head(1).to_list() if _ZONE_HEADER.fullmatch(folded(label)) else []
-    if not named or named[0] == timezone:
-        return []
-    message = f"The file names the zone {quoted(named[0])}, and its times were read in {timezone}. Check `timezone`."
-    return [Note("time_zone", None, message)]
 
 
 def in_utc(stamps: Stamps, timezone: str) -> Instants:
     dates_only = not (stamps.times.view(np.int64)[stamps.read] % _MICROSECONDS_A_DAY).any()
     if timezone == "UTC" or not stamps.local.any():
         return Instants(stamps.times, stamps.times, np.zeros(len(stamps.times), np.bool_), dates_only)
-    early = np.where(stamps.local, _to_utc(stamps.times, timezone, "null"), stamps.times)
+    early = np.where(stamps.local, to_utc(stamps.times, timezone, "null"), stamps.times)
     unclear = np.flatnonzero(np.isnat(early) & stamps.read)
     late, local = early.copy(), stamps.times[unclear]
-    early[unclear], late[unclear] = _to_utc(local, timezone, "earliest"), _to_utc(local, timezone, "latest")
+    early[unclear], late[unclear] = to_utc(local, timezone, "earliest"), to_utc(local, timezone, "latest")
     # A time in the skipped hour comes from a clock that had not yet been put forward.
     skipped = np.isnat(early) & stamps.read
-    before = _to_utc(stamps.times[skipped] - _BEFORE_THE_CHANGE, timezone, "earliest")
+    before = to_utc(stamps.times[skipped] - _BEFORE_THE_CHANGE, timezone, "earliest")
     early[skipped] = late[skipped] = before + _BEFORE_THE_CHANGE
     return Instants(early, late, skipped, dates_only)
 
@@ -104,7 +86,7 @@ def _second_pass(times: Times) -> Mask:
     return ~pl.Series(times).is_first_distinct().to_numpy()
 
 
-def _to_utc(times: Times, timezone: str, ambiguous: Literal["earliest", "latest", "null"]) -> Times:
+def to_utc(times: Times, timezone: str, ambiguous: Literal["earliest", "latest", "null"]) -> Times:
     return (
         pl.Series(times).dt.replace_time_zone(timezone, ambiguous=ambiguous, non_existent="null").to_numpy()
     )

@@ -1,6 +1,6 @@
 """Telling a decimal point from a decimal comma."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 import polars as pl
@@ -18,14 +18,15 @@ _DOUBTS_PER_PROOF = 20
 
 
 def decimal_mark(
-    batches: Iterable[pl.Series], sample: Iterable[pl.Series], separator: str | None, notes: list[Note]
+    batches: Iterable[pl.Series], sample: Sequence[pl.Series], separator: str | None, notes: list[Note]
 ) -> DecimalMark:
     """The mark that the first telling numbers use. `sample` has the first cells of each column."""
 
     @cache
     def may_group() -> bool:
-        # Semicolons come from the countries that group thousands with a point.
-        return separator == ";" or any(map(_crosses_a_thousand, sample))
+        # Semicolons, and points in dates, come from the countries that group thousands with a point.
+        dotted = separator != "," and matching(pl.concat(sample), r"^\d\d?\.\d\d?\.\d\d").any()
+        return separator == ";" or bool(dotted) or any(map(_crosses_a_thousand, sample))
 
     doubt = None
     for cells in batches:

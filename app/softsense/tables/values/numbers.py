@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from softsense.tables.arrays import Floats, Indices, mask, matching
+from softsense.tables.arrays import Floats, Indices, first_distinct, mask, matching
 from softsense.tables.options import DecimalMark
 from softsense.tables.vocabulary import is_status, is_unit
 
@@ -109,7 +109,7 @@ def _notations(texts: pl.Series, mark: DecimalMark) -> tuple[Floats, NDArray[np.
 
     suffix = parts["suffix"]
     flagged, below = matching(suffix, _FLAG), matching(parts["limit"], "[<≤]")
-    units = [text for text in suffix.drop_nulls().unique().head(1000) if _may_be_unit(text)]
+    units = [text for text in first_distinct(suffix, 1000) if _may_be_unit(text)]
     with_unit = mask(suffix.is_in(units)) & ~flagged
     readable = np.isfinite(values) & (mask(suffix.is_null()) | flagged | with_unit)
     tests = {

@@ -8,8 +8,17 @@ import numpy as np
 import polars as pl
 
 from softsense.errors import Invalid
-from softsense.tables.arrays import Indices, Mask, distinct, mask, mostly
-from softsense.tables.vocabulary import BAD_STATUS, CANCELLED, GOOD_STATUS, STATES, folded
+from softsense.tables.arrays import Indices, Mask, distinct, first_distinct, mask, mostly
+from softsense.tables.vocabulary import (
+    BAD_STATUS,
+    CANCELLED,
+    GOOD_STATUS,
+    LAB_ROLES,
+    STANDING,
+    STATES,
+    folded,
+    role_of,
+)
 from softsense.tables.wording import listed, quoted
 
 _MOST_CODES = 30
@@ -59,14 +68,14 @@ def judge(
 def unknown_codes(name: str, cells: pl.Series) -> Invalid:
     return Invalid(
         f"The column {quoted(name)} has the quality codes {listed(distinct(cells.drop_nulls())[0])}, and the "
-        "file does not show which are good, since systems disagree. "
+        "file does not show which are good. "
         "Set `good_quality` to each code to keep, or to `all`."
     )
 
 
 def speaks_of_quality(cells: pl.Series, labelled: bool) -> bool:
     """Whether the cells are unmistakably quality codes. Less proof is needed under a header such as `Status`."""
-    texts = cells.drop_nulls().unique().head(_MOST_CODES + 1).to_list()
+    texts = first_distinct(cells, _MOST_CODES + 1)
     if len(texts) > _MOST_CODES:
         return False
     codes = [_code(text) for text in texts]
@@ -81,7 +90,7 @@ def speaks_of_quality(cells: pl.Series, labelled: bool) -> bool:
 
 def is_flag(header: str, cells: pl.Series) -> bool:
     """Whether the column says yes or no under a header such as `Good` or `Cancelled`."""
-    answers = set(map(folded, cells.drop_nulls().unique().head(_MOST_CODES)))
+    answers = set(map(folded, first_distinct(cells, _MOST_CODES)))
     known = all(_is_yes(text) or text in (*STATES, "0", "n", "f") for text in answers)
     return folded(header).removeprefix("is") in _FLAGS and known
 
@@ -101,13 +110,7 @@ def _rule(header: str, seen: list[str], headers: set[str], lab: bool) -> Callabl
         is_good = _code_rule(header, codes, headers)
         return is_good and (lambda text: not text or ((code := _code(text)) is not None and is_good(code)))
     if lab:
-        # C is complete or cancelled, and R released or rejected. Beside X for cancelled, they are
-        # complete and rejected.
-        letters = set(map(folded, filled))
-        if letters & {"c", "r"} and "x" not in letters:
-            return (lambda text: True) if len(letters) == 1 else None
-        # A result that failed its specification is a true result.
-        return lambda text: not (CANCELLED.fullmatch(folded(text)) or folded(text).startswith("bad"))
+        return _lab_rule(list(map(folded, filled)), any(role_of(text) in LAB_ROLES for text in headers))
 
     def is_bad(text: str) -> bool:
         return bool(BAD_STATUS.fullmatch(folded(text)) or CANCELLED.fullmatch(folded(text)))
@@ -117,6 +120,26 @@ def _rule(header: str, seen: list[str], headers: set[str], lab: bool) -> Callabl
     if not seen or not seen[0]:
         return lambda text: not text
     return (lambda text: not is_bad(text)) if sum(not is_bad(text) for text in filled) <= 1 else None
+
+
+def _lab_rule(statuses: list[str], surely_lab: bool) -> Callable[[str], bool] | None:
+    """`statuses` are folded, with the commonest first."""
+
+    def is_good(text: str) -> bool:
+        return not (CANCELLED.fullmatch(folded(text)) or folded(text).startswith("bad"))
+
+    # C is complete or cancelled, and R released or rejected. Beside X for cancelled, they are
+    # complete and rejected.
+    if {"c", "r"} & set(statuses) and "x" not in statuses:
+        return (lambda text: True) if len(set(statuses)) == 1 else None
+    # The usual status is that of a good result. Any other that we do not know may withdraw one.
+    usual = next(filter(is_good, statuses), None)
+    unknown = (
+        key
+        for key in statuses
+        if key != usual and not (STANDING.fullmatch(key) or GOOD_STATUS.fullmatch(key))
+    )
+    return None if surely_lab and any(map(is_good, unknown)) else is_good
 
 
 def _code_rule(header: str, codes: list[int], headers: set[str]) -> Callable[[int], bool] | None:
