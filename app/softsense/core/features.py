@@ -126,7 +126,9 @@ class FeatureSet:
         # Rows one sample apart share their past, so each sample is looked up once and the window slides along.
         sliding = rows > 1 and bool((np.diff(history.moments) == self.step).all())
         length = WINDOW_CELLS if sliding else max(1, WINDOW_CELLS // self.depth)
-        for block in (slice(start, start + length) for start in range(0, rows, length)):
+        first = self._too_early(history) if sliding and self.history_rows else 0
+        short[:first] = True
+        for block in (slice(start, start + length) for start in range(first, rows, length)):
             now = history.moments[block]
             moments = (
                 now[0] + self.step * np.arange(1 - self.depth, len(now) - 1)
@@ -149,6 +151,12 @@ class FeatureSet:
                     short[block] |= _sums(np.ones((1, self.depth - 1)), absent)[0] > 0
         values[:, short] = np.nan
         return list(values), short
+
+    def _too_early(self, history: History) -> int:
+        """How many rows, in order of time, reach back before a tag's first value. They need no work."""
+        clocks = (history.series[tag].times for source in self._kernels for tag in self.tags_of(source))
+        starts = [clock[0] for clock in clocks if len(clock)]
+        return int(history.moments.searchsorted(max(starts) - self._earlier[0])) if starts else 0
 
     @np.errstate(all="ignore")
     def _weigh(self, kernels: Matrix, newest: Vector, past: Floats) -> Matrix:
