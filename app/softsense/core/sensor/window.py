@@ -51,8 +51,8 @@ class Reader:
         """For how long each reading is current."""
         if self.stale is not None or len(times) < 2:
             return np.full(len(times), self.stale or MIN_PATIENCE)
-        gaps = np.pad(np.diff(times), (3, 0), mode="edge")
-        usual = np.median([gaps[:-2], gaps[1:-1], gaps[2:]], axis=0)
+        last_three = np.maximum(np.arange(len(times)) - np.array([[3], [2], [1]]), 0)
+        usual = np.sort(np.diff(times)[last_three], axis=0)[1]
         longest = HOLD_SAMPLES * self._step or np.inf
         return np.asarray(np.maximum(np.minimum(STALE_INTERVALS * usual, longest), MIN_PATIENCE), np.int64)
 

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from softsense.core import status
 from softsense.core.sensor.health import Health
@@ -21,6 +21,13 @@ from softsense.services.sensors.labs import CLOCK_SLACK
 from softsense.services.sensors.options import SensorOptions, plant_names
 from softsense.services.sensors.state import Seat, Sensor
 from softsense.services.times import moment, now_ticks
+
+_NEWEST = (
+    select(readings.c.time, readings.c.served)
+    .where(readings.c.sensor_id == bindparam("sensor"), readings.c.time <= bindparam("until"))
+    .order_by(readings.c.time.desc())
+    .limit(4)
+)
 
 
 class SensorAnswer(Answer):
@@ -128,9 +135,7 @@ def _summary(connection: Connection, sensor: Sensor) -> SensorSummary:
 
 def _latest(connection: Connection, sensor: Sensor, seat: Seat, standing: Standing) -> Served | None:
     now = now_ticks()
-    past = (readings.c.sensor_id == sensor.id) & (readings.c.time <= now + CLOCK_SLACK)
-    newest_first = select(readings.c.time, readings.c.served).where(past).order_by(readings.c.time.desc())
-    rows = connection.execute(newest_first.limit(4)).all()
+    rows = connection.execute(_NEWEST, {"sensor": sensor.id, "until": now + CLOCK_SLACK}).all()
     if not rows:
         return None
     time, served = rows[0]
