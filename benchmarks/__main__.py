@@ -23,7 +23,7 @@ BENCHMARKS = [
     "pages",
 ]
 # These take many minutes each, and run only when named.
-LONG = ["faults", "soak"]
+LONG = ["sizing", "faults", "soak"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS + LONG))
