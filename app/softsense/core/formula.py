@@ -49,6 +49,8 @@ LOGIC: dict[type, np.ufunc] = {ast.And: np.logical_and, ast.Or: np.logical_or}
 OPERATIONS = {f.__name__: f for table in (FUNCTIONS, ARITHMETIC, COMPARISONS, LOGIC) for f in table.values()}
 
 QUOTED = re.compile(r"""(`[^`]+`|"[^"]+"|'[^']+'|\[[^\]]+\])""")
+# Python would drop what follows #, and take tags such as 0B1 and 10_101 for numbers.
+STRAY = re.compile(r"""[#'"\0]|(?<![\w.])(0[box]|\.?\d[\w.]*_)""", re.IGNORECASE)
 GRAMMAR = (
     f"A formula may use numbers, tags, + - * / ^ and {', '.join(FUNCTIONS)}. A filter compares formulas with "
     "< <= > >= == !=, joined by `and` or `or`. Put a name with spaces or signs in backticks."
@@ -78,13 +80,19 @@ def parse(text: str, resolve: Callable[[str], Tree], *, condition: bool = False)
     if len(text) > MAX_CHARACTERS:
         raise Untrainable(f"A formula has {len(text):,} characters, and the limit is {MAX_CHARACTERS}.")
     pieces = QUOTED.split(text.strip())
-    source = "".join(repr(p[1:-1]) if odd % 2 else p.replace("^", "**") for odd, p in enumerate(pieces))
+    unreadable = Untrainable(f"{text!r} cannot be read. {GRAMMAR}")
+    if any(map(STRAY.search, pieces[::2])):
+        raise unreadable
+    # In parentheses, or Python would join two names in a row into one.
+    source = "".join(f"({p[1:-1]!r})" if odd % 2 else p.replace("^", "**") for odd, p in enumerate(pieces))
 
     def refuse(node: ast.expr) -> Untrainable:
         return Untrainable(f"In {text!r}, {ast.get_source_segment(source, node)} is not allowed. {GRAMMAR}")
 
     def number(node: ast.expr) -> Tree:
         match node:
+            case ast.Constant(value=bool() | None as word):
+                return resolve(str(word))
             case ast.Constant(value=int() | float() as value) if abs(value) < 1e300:
                 return float(value)
             case ast.Constant(value=str() as name):
@@ -114,7 +122,7 @@ def parse(text: str, resolve: Callable[[str], Tree], *, condition: bool = False)
     try:
         formula = Formula(text, (truth if condition else number)(ast.parse(source, mode="eval").body))
     except (SyntaxError, UnicodeError, RecursionError, MemoryError):
-        raise Untrainable(f"{text!r} cannot be read. {GRAMMAR}") from None
+        raise unreadable from None
     if _size(formula.tree, 0) > MAX_CHARACTERS:
         raise Untrainable(f"{text!r} is nested past {MAX_DEPTH} levels or has too many terms. Simplify it.")
     if not formula.tags:
