@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import SecretStr
-from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
@@ -26,7 +26,8 @@ POSTGRES_LIMITS = {
     "tcp_user_timeout": 30_000,
 }
 DISK_FULL = "53100"
-IDLE_IN_TRANSACTION_TIMEOUT = "25P03"
+# psycopg calls these internal errors: a server that has become read-only, and a writer that idled too long.
+PASSING_STATES = ("25006", "25P03")
 OUTAGES = (OperationalError, PoolTimeout)
 """What is raised when the database does not answer, or cannot write."""
 
@@ -35,28 +36,19 @@ class Database:
     def __init__(self, settings: Settings) -> None:
         url = _url(settings)
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        # Parameters are left out of error messages because they hold plant data.
-        self.engine = create_engine(
-            url,
-            hide_parameters=True,
-            pool_pre_ping=not self.is_sqlite,
-            connect_args=(
-                {"timeout": SQLITE_WAIT_SECONDS, "isolation_level": None}
-                if self.is_sqlite
-                else POSTGRES_LIMITS
-            ),
-        )
-        if self.is_sqlite:
-            event.listen(self.engine, "connect", _enforce_keys)
-            event.listen(self.engine, "begin", _begin)
-        else:
+        # A pool each, since writers wait for locks. Enough of them would keep keys and sensors from being read.
+        self.engine, self._writer = _engine(url), _engine(url)
+        self._writer.update_execution_options(writes=True)
+        event.listen(self.engine, "engine_disposed", lambda _: self._writer.dispose())
+        if not self.is_sqlite:
             # Here, so that a start on SQLite does not wait for psycopg to load.
             from softsense.db.silence import Lookout
 
-            event.listen(self.engine, "do_connect", Lookout().connect)
-            event.listen(self.engine, "begin", partial(_limit_idling, settings.lease_seconds))
-            event.listen(self.engine, "handle_error", _report_idling_as_lost_connection)
-        self._writer = self.engine.execution_options(writes=True)
+            lookout = Lookout()
+            for engine in (self.engine, self._writer):
+                event.listen(engine, "do_connect", lookout.connect)
+            event.listen(self._writer, "begin", partial(_limit_idling, settings.lease_seconds))
+            event.listen(self._writer, "handle_error", _report_as_outage)
 
     @classmethod
     def in_file(cls, path: Path) -> "Database":
@@ -104,13 +96,29 @@ def _url(settings: Settings) -> URL:
         return URL.create("sqlite", database=str(settings.data_file("softsense.db")))
     try:
         url = make_url(settings.database_url.get_secret_value())
-        if url.get_backend_name() in ("postgres", "postgresql"):
+        # A bare @ in a password would leave the rest of it in the host, which errors quote.
+        if url.get_backend_name() in ("postgres", "postgresql") and "@" not in f"{url.host}{url.database}":
             return url.set(drivername="postgresql+psycopg")
         if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
             return url
     except (ArgumentError, ValueError):
         pass
-    raise Invalid("SOFTSENSE_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE.")
+    raise Invalid(
+        "SOFTSENSE_DATABASE_URL must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME, "
+        "with any signs in the password percent-encoded."
+    )
+
+
+def _engine(url: URL) -> Engine:
+    # Parameters are left out of error messages because they hold plant data.
+    create = partial(create_engine, url, hide_parameters=True)
+    if url.get_backend_name() != "sqlite":
+        # Otherwise psycopg gives bytes for the text of an SQL_ASCII database.
+        return create(pool_pre_ping=True, connect_args=POSTGRES_LIMITS | {"client_encoding": "utf8"})
+    engine = create(connect_args={"timeout": SQLITE_WAIT_SECONDS, "isolation_level": None})
+    event.listen(engine, "connect", _enforce_keys)
+    event.listen(engine, "begin", _begin)
+    return engine
 
 
 def _enforce_keys(connection: sqlite3.Connection, _: Any) -> None:
@@ -125,11 +133,12 @@ def _begin(connection: Connection) -> None:
 
 def _limit_idling(seconds: float, connection: Connection) -> None:
     # A writer that freezes or loses power would keep its rows locked, and the sweeper waiting, for ever.
-    if connection.get_execution_options().get("writes"):
-        connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = {seconds * 1000:.0f}")
+    connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = {seconds * 1000:.0f}")
 
 
-def _report_idling_as_lost_connection(context: ExceptionContext) -> None:
+def _report_as_outage(context: ExceptionContext) -> None:
     error = context.original_exception
-    if getattr(error, "sqlstate", None) == IDLE_IN_TRANSACTION_TIMEOUT:
+    if getattr(error, "sqlstate", None) in PASSING_STATES:
+        # After a failover, only a new connection reaches the server that takes writes.
+        context.is_disconnect = True
         raise OperationalError(None, None, error, connection_invalidated=True)

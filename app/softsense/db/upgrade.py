@@ -48,6 +48,13 @@ def _config() -> Config:
 @contextmanager
 def _postgres_alone(db: Database) -> Iterator[Connection]:
     with db.write() as connection:
+        encoding = connection.scalar(select(func.current_setting("server_encoding")))
+        # SQL_ASCII stores whatever bytes it is given.
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            raise Conflict(
+                f"The database's encoding is {encoding}, which cannot hold every name. "
+                "Create one with ENCODING 'UTF8' TEMPLATE template0."
+            )
         connection.execute(select(func.pg_advisory_xact_lock(POSTGRES_LOCK)))
         yield connection
 
