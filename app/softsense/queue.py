@@ -1,6 +1,9 @@
 """Waking workers through Celery. A message carries only a job's id; losing or repeating one does no harm."""
 
 import logging
+import os
+import re
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -18,6 +21,8 @@ QUEUE = "softsense"
 TRAIN_TASK = "softsense.train"
 BROKER_FILE = "broker.db"
 REDIS_SECONDS = 2
+# Strict, since kombu's errors quote whatever it takes for the host or the port, which may be part of a password.
+REDIS_URL = re.compile(r"rediss?://([^/?#;\[\]]*@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/\d*)?(\?[^@;]*)?")
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +48,9 @@ class EmbeddedTransport(sql_transport.Transport):
 
 
 def celery_app(settings: Settings) -> Celery:
+    # Celery puts these above any setting. They would be another program's, and so would the broker.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
     app = Celery("softsense", set_as_current=False)
     app.conf.update(
         task_default_queue=QUEUE,
@@ -58,11 +66,19 @@ def celery_app(settings: Settings) -> Celery:
     if settings.broker_url is None:
         url = "sqlite:///" + quote(str(settings.data_file(BROKER_FILE)))
         app.conf.update(broker_url=url, broker_transport=f"{__name__}:EmbeddedTransport")
-    elif (url := settings.broker_url.get_secret_value()).startswith(("redis://", "rediss://")):
-        timeouts = {"socket_timeout": REDIS_SECONDS, "socket_connect_timeout": REDIS_SECONDS}
+    elif REDIS_URL.fullmatch(url := settings.broker_url.get_secret_value()):
+        # Without the last, an idle worker takes up to 51 s to notice a connection that was lost in silence.
+        limits = ("socket_timeout", "socket_connect_timeout", "health_check_interval")
+        timeouts = dict.fromkeys(limits, REDIS_SECONDS)
         app.conf.update(broker_url=url, broker_transport_options=timeouts, worker_disable_prefetch=True)
+        if url.startswith("rediss://"):
+            # kombu's default is to accept any certificate.
+            app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
     else:
-        raise Invalid("SOFTSENSE_BROKER_URL must be a Redis URL, such as redis://:PASSWORD@HOST:6379/0.")
+        raise Invalid(
+            "SOFTSENSE_BROKER_URL must be a Redis URL, such as redis://:PASSWORD@HOST:6379/0, "
+            "with any signs in the password percent-encoded."
+        )
     return app
 
 
@@ -84,7 +100,8 @@ class Queue:
         try:
             with self._connection() as connection:
                 return int(connection.default_channel.queue_declare(QUEUE).message_count)
-        except Exception:
+        except Exception as error:
+            log.warning("The broker failed: %s", error)
             return None
 
     @contextmanager
