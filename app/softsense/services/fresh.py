@@ -7,7 +7,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from time import monotonic
 from typing import Generic, TypeVar
@@ -77,6 +77,7 @@ class Fresh(Generic[T]):
     async def get(self, key: str) -> T:
         if (value := self.peek(key)) is not None:
             return value
+        asked = monotonic()
         if len(self._entries) > MAX_ENTRIES:
             self._entries.clear()
         entry = self._entries.setdefault(key, _Entry())
@@ -84,14 +85,16 @@ class Fresh(Generic[T]):
         # asyncio logs a failure that nobody has looked at.
         reading.add_done_callback(lambda done: done.cancelled() or done.exception())
         if entry.value is None:
-            return await asyncio.shield(reading)
-        await asyncio.wait([reading], timeout=max(0, self._patience.seconds_left()))
-        if reading.done():
-            with suppress(*OUTAGES):
-                return reading.result()
-        entry.cut_off = stand_in = self._cut_off(entry.value)
-        entry.retry_at = monotonic() + REFRESH_SECONDS
-        return stand_in
+            await asyncio.shield(reading)
+        else:
+            await asyncio.wait([reading], timeout=max(0, self._patience.seconds_left()))
+            if not reading.done() or isinstance(reading.exception(), OUTAGES):
+                entry.cut_off = stand_in = self._cut_off(entry.value)
+                entry.retry_at = monotonic() + REFRESH_SECONDS
+                return stand_in
+        value = reading.result()
+        # A reading that was under way already may have stalled, with an answer from before a change.
+        return value if entry.read_at > asked - FRESH_SECONDS else await self.get(key)
 
     def forget(self, key: str) -> None:
         """Call it after committing a change. A reading that is under way then goes nowhere."""
