@@ -29,11 +29,13 @@ def test_foreign_keys_hold_after_an_upgrade(db):
 
 
 @pytest.mark.stack("postgres")
-def test_writers_that_take_every_connection_do_not_keep_keys_from_being_read(db):
+def test_writers_that_take_every_connection_do_not_keep_keys_from_being_read(db, settings):
+    db = Database(settings.model_copy(update={"lease_seconds": 60}))
     with ExitStack() as writers:
         for _ in range(15):
             writers.enter_context(db.write())
         assert not keys.keyring(db).closed
+    db.engine.dispose()
 
 
 @pytest.mark.stack("postgres")
