@@ -48,6 +48,8 @@ def _config() -> Config:
 @contextmanager
 def _postgres_alone(db: Database) -> Iterator[Connection]:
     with db.write() as connection:
+        # Alembic works between its statements, on a busy machine for longer than a short lease.
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '60s'")
         encoding = connection.scalar(select(func.current_setting("server_encoding")))
         # SQL_ASCII stores whatever bytes it is given.
         if encoding not in ("UTF8", "SQL_ASCII"):
