@@ -206,3 +206,23 @@ def test_a_row_of_totals_needs_no_label():
     assert values(read(file + "18,75\n")) == values(read(file))
     assert values(read(file + "18,75\n", footer_rows=0))["b"][-1] == 75
     assert values(read(file + "18,16\n"))["b"][-1] == 16
+
+
+@pytest.mark.parametrize(("word", "code"), [("Quality", 0), ("Status", 24)])
+def test_a_tag_that_is_bad_throughout_is_judged_by_the_other_tags_codes(word, code):
+    file = lines(f"Time,A1,A1 {word},B1,B1 {word}", lambda i: f"2025-03-14 0{i}:00,0,{code},{i},192", 3)
+    assert values(read(file)) == {"A1": [None] * 3, "B1": [0, 1, 2]}
+
+
+def test_a_night_shift_under_the_days_date_is_refused():
+    def sheet(*hours):
+        return lines("Date,Time,a", lambda i: f"{'' if i % 3 else f'2025-03-1{6 - i}'},{hours[i % 3]}:00,{i}")
+
+    with pytest.raises(Invalid, match="02:00 may belong to the next day"):
+        read(sheet(10, 18, 2))
+    assert values(read(sheet(18, 10, 2))) == {"a": [5, 4, 3, 2, 1, 0]}
+
+
+def test_a_row_of_methods_is_not_the_names():
+    header = "Sampled,RVP,T95\nMax spec,60,185\nMethod,D5191,D86"
+    assert list(values(read(lines(header, lambda i: f"2025-03-14 0{i}:00,5{i},17{i}")))) == ["RVP", "T95"]

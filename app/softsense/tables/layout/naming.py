@@ -121,7 +121,7 @@ def _fitness(row: Row, used: Sequence[int], several: bool) -> tuple[float, ...]:
         _unit_share(row, used) <= 0.5,
         _coverage(row, used) > 0.5,
         len(used) > 2 and len({role_of(cell) for cell in cells} - {None}) > 2,
-        (label in (Role.TAG, Role.NAME)) - (label == Role.DESCRIPTION),
+        (label in (Role.TAG, Role.NAME)) - (label in (Role.DESCRIPTION, Role.REMARK)),
         _share(row, used, is_tag_like) > 0.5,
         len(set(cells[1:])),
         -sum(cell.count(" ") for cell in cells),

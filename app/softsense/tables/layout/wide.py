@@ -18,7 +18,14 @@ from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note
 from softsense.tables.times.sources import Source, is_later
 from softsense.tables.values.numbers import LIKE_A_NUMBER
-from softsense.tables.values.quality import is_flag, judge, speaks_of_quality, unknown_codes
+from softsense.tables.values.quality import (
+    OPC_GOOD_CODES,
+    are_opc_codes,
+    is_flag,
+    judge,
+    speaks_of_quality,
+    unknown_codes,
+)
 from softsense.tables.vocabulary import (
     TIME_ROLES,
     VALUE_ROLES,
@@ -99,7 +106,14 @@ def wide_group(
         for column in columns
         for heading in [header.headings[column]]
     }
-    for column, owner in _quality_columns(body, header, columns, paired, options).items():
+    owners = _quality_columns(body, header, columns, paired, options)
+    if (
+        not options.good_quality
+        and len(owners) > 1
+        and are_opc_codes([body.texts[column] for column in owners])
+    ):
+        options = options.model_copy(update={"good_quality": OPC_GOOD_CODES})
+    for column, owner in owners.items():
         if owner is None or owner in tags:
             targets = [other for other in tags if other != column] if owner is None else [owner]
             left = _with_quality(body, header, column, owner, targets, rows, options, notes)

@@ -21,7 +21,7 @@ _PARTS = {
     "year": "year|yr|yyyy|jahr|ano|annee|年",
     "month": "month|mon|monat|mes|mois|月",
     "day": "day|dd|tag|dia|jour|日",
-    "hour": "hour|hr|hh|stunde|时",
+    "hour": "hour(ending|beginning)?|hr|hh|stunde|时",
     "minute": "minute|min|分",
     "second": "second|sec|ss|秒",
     "millisecond": "millitm|msec|millis(econds?)?",

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from softsense.errors import Invalid
-from softsense.tables.arrays import Times, mask, matching, mostly
+from softsense.tables.arrays import Mask, Times, mask, matching, mostly
 from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note
 from softsense.tables.times.forms import NO_TIME, Stamps, read_counted, read_with_pattern, read_written
@@ -46,6 +46,8 @@ def read_stamps(
     for source, stamps in zip(used, found, strict=True):
         for unit, column in source.added:
             _add(stamps, unit, texts[column])
+        if source.added and texts[source.date].has_nulls():
+            _refuse_past_midnight(stamps, mask(texts[source.date].is_not_null()), labels[source.date])
         if not options.time_format:
             _refuse_lost_detail(source, stamps, texts[source.date], labels[source.date])
     return found
@@ -64,6 +66,18 @@ def _refuse_lost_detail(source: Source, stamps: Stamps, cells: pl.Series, label:
         raise Invalid(
             f"The times under {quoted(label)} go from 12 back to 1 each day, with no AM or PM. Export them on a "
             "24-hour clock, or if they are on one, set `time_format` to a pattern such as %Y-%m-%d %H:%M."
+        )
+
+
+def _refuse_past_midnight(stamps: Stamps, dated: Mask, label: str) -> None:
+    """Under a date that is printed once, 02:00 after 18:00 may be that morning or the next."""
+    times, dated = stamps.times[stamps.read], dated[stamps.read]
+    openings = times[np.maximum.accumulate(np.where(dated, np.arange(len(times)), 0))]
+    earlier = times < openings
+    if earlier.any() and ((times > openings).any() or openings[-1] > openings[0]):
+        raise Invalid(
+            f"Under {quoted(label)}, a row with no date has an earlier time than the dated row above it, so "
+            f"{times[earlier][0].astype('M8[m]')} may belong to the next day. Write the date on every row."
         )
 
 

@@ -23,6 +23,7 @@ from softsense.tables.wording import listed, quoted
 
 _MOST_CODES = 30
 _OPC_GOOD = 0xC0
+OPC_GOOD_CODES = tuple(map(str, range(_OPC_GOOD, 256)))
 _OPC_UA_DOUBTFUL = 0x4000_0000
 # Headers of a yes or a no, and the answer that keeps a value.
 _FLAGS = {
@@ -86,6 +87,12 @@ def speaks_of_quality(cells: pl.Series, labelled: bool) -> bool:
     if labelled:
         return bool(good) or any(CANCELLED.fullmatch(key) or key == "bad" for key in words.values())
     return mostly(mask(cells.is_in(good)))
+
+
+def are_opc_codes(columns: Sequence[pl.Series]) -> bool:
+    """Whether these columns, taken together, hold OPC's codes. A dead tag's own column has no good one."""
+    codes = {_code(text) for cells in columns for text in first_distinct(cells, _MOST_CODES)}
+    return _OPC_GOOD in codes and all(code is not None and 0 <= code < 256 and code != 1 for code in codes)
 
 
 def is_flag(header: str, cells: pl.Series) -> bool:
