@@ -107,6 +107,11 @@ def test_a_first_row_of_status_text_is_a_row(first):
     assert values(read(f"t,a,b\n2025-01-02 09:00,{first}\n{TIMED}"))["a"] == [None, 1.5, 3, 5]
 
 
+@pytest.mark.parametrize("name", ["9" * 39 + "x", "time" + "et" * 17 + "x"])
+def test_a_name_that_is_nearly_a_times_header_is_an_ordinary_name(name):
+    assert list(values(read(f"Time,{name},b\n{TIMED}"))) == [name, "b"]
+
+
 def test_header_row_overrules():
     assert list(values(read("1,2\n" + UNTIMED, header_row=1))) == ["1", "2"]
     assert list(values(read("x\n\nTime,TI1,TI2\n,top,bottom\n" + TIMED, header_row=4))) == ["top", "bottom"]

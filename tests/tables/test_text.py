@@ -137,6 +137,7 @@ def test_rows_may_leave_out_their_last_empty_cells():
         ("<!DOCTYPE html>\n<p>1</p>", {}, "not a table.*HTML"),
         ("Dear Ann,\nhere, at last, are the data.\n", {}, "not a table"),
         ("This is not a table at all", {}, "not a table"),
+        ("t\n2025-01-01\n2025-01-01\n", {}, "not a table: it has only times"),
         ("a,b\nx,y\n", {}, "not a table: no column holds numbers"),
         ("a,b\n1,2\n\n3\n4,5\n", {}, "Line 4 has 1 cell, but the table has 2"),
         ('a,b\n1,"x\ny"\n1,2\n3,4,5\n', {}, "Line 5 has 3 cells"),

@@ -30,7 +30,7 @@ from softsense.tables.times.zones import check_timezone
 from softsense.tables.values.marks import decimal_mark
 from softsense.tables.values.numbers import LIKE_A_NUMBER
 from softsense.tables.vocabulary import VALUE_ROLES, Role, quality_stem, role_of
-from softsense.tables.wording import listed, quoted
+from softsense.tables.wording import listed, not_a_table, quoted
 
 
 def read_table(data: bytes, options: ReadOptions) -> Table:
@@ -54,6 +54,8 @@ def read_table(data: bytes, options: ReadOptions) -> Table:
         groups, own_clocks = _paired_groups(grid, body, header, pairs, stamps, options, notes), True
     else:
         columns = [column for column in range(body.width) if column not in time_columns]
+        if not columns:
+            raise not_a_table("it has only times")
         part = Part(columns, used[0].columns, stamps[0]) if used else Part(columns)
         groups, own_clocks = _groups(grid, body, header, part, options, notes)
     clocks = clocks_of(used, stamps, header, body, timezone, notes)

@@ -35,9 +35,8 @@ _TIME = (
     "time|date|stamp|datum|zeit|uhrzeit|stempel|fecha|hora|heure|horodatage|data|ora|tijd|tid|dato|czas|"
     "tiempo|tarih|saat|дата|время|时间|時間|日期|日時|日付|時刻|时刻|시간|날짜|일시"
 )
-_TIME_FILLER = (
-    "and|und|of|day|local|utc|gmt|string|excel|serial|unix|epoch|iso|ms|s|sec|seconds|t|e|y|et|\\d+"
-)
+# These repeat in a pattern, so none may be a run of the others: a match that fails would try every way to part it.
+_TIME_FILLER = "and|und|of|day|local|utc|gmt|string|excel|serial|unix|epoch|iso|ms|s|sec|seconds|t|e|y|\\d"
 _SAMPLED = (
     "sampl(e|ed|ing)|collect(ed|ion)?|taken|drawn?|proben?(nahme)?|entnahme|muestreo|prelevement|采样|取样"
 )

@@ -39,7 +39,7 @@ from softsense.tables.vocabulary import (
     without_bracket,
 )
 
-_TIME_SUFFIX = re.compile(r"(?i)[\s_.:-]*(time ?stamp|date ?time|time|date|zeit)$")
+_TIME_SUFFIX = re.compile(r"(?i)[\s_.:-]{0,9}(time ?stamp|date ?time|time|date|zeit)$")
 _SURELY_UNIT = re.compile("(?i)[/%°]|pa|bar|psi|deg|pp[mb]")
 _SURELY_QUALITY = re.compile("qualit|calidad|confidence|validity")
 
