@@ -24,6 +24,12 @@ def mostly(found: Mask) -> bool:
     return 2 * int(found.sum()) > found.size
 
 
+def as_slice(rows: Indices) -> slice | Indices:
+    """Rows that follow one another need not be copied."""
+    unbroken = len(rows) > 0 and rows[-1] - rows[0] == len(rows) - 1 and (rows[1:] > rows[:-1]).all()
+    return slice(int(rows[0]), int(rows[-1]) + 1) if unbroken else rows
+
+
 def distinct(cells: pl.Series) -> tuple[list[str], NDArray[np.uint32]]:
     """The different texts in order of appearance, and which of them each cell is. An empty cell is ''."""
     filled = cells.fill_null("")

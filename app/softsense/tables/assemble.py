@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from softsense.tables.arrays import Times
+from softsense.tables.arrays import Times, as_slice
 from softsense.tables.layout.body import Body
 from softsense.tables.layout.sequence import Tally, in_time_order
 from softsense.tables.layout.series import Group
@@ -34,12 +34,11 @@ def assemble(
         rows = group.rows
         if clocks:
             rows, times = in_time_order(body, group, clocks[group.clock], options, tally)
-        unbroken = len(rows) > 0 and bool((np.diff(rows) == 1).all())
-        chosen = slice(rows[0], rows[-1] + 1) if unbroken else rows
+        chosen = as_slice(rows)
         for tag in group.tags:
             name, numbers = names[len(columns)], body.numbers(tag.column)
             values = numbers.values[chosen]
-            if not unbroken and not own_clocks:
+            if chosen is rows and not own_clocks:
                 numbers.values[: len(rows)] = values
                 values = numbers.values[: len(rows)]
             unit = settle_notations(
@@ -54,6 +53,7 @@ def assemble(
 
 def _all_times(columns: Sequence[Column]) -> Times:
     clocks = {id(column.times): column.times for column in columns if column.times is not None}
-    ticks = np.sort(np.concatenate(list(clocks.values())).view(np.int64))
+    ticks = np.concatenate(list(clocks.values())).view(np.int64)
+    ticks.sort()
     times: Times = ticks[np.concatenate([[True], ticks[1:] != ticks[:-1]])].view("M8[us]")
     return times

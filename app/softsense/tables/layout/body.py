@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from softsense.tables.arrays import Indices, Mask, mask
+from softsense.tables.arrays import Indices, Mask, as_slice, mask
 from softsense.tables.formats.grid import Block, Grid
 from softsense.tables.options import DecimalMark
 from softsense.tables.values.numbers import Kind, Numbers, read_numbers
@@ -20,8 +21,8 @@ class Body:
     """A column is held as text if it may be a time or a label, and otherwise only as numbers."""
 
     width: int
-    lines: Indices
-    widths: Indices
+    lines: NDArray[np.int32]
+    widths: NDArray[np.int32]
     filled: Mask
     texts: dict[int, pl.Series]
     mark: DecimalMark
@@ -50,7 +51,7 @@ class Body:
     def cells(self, column: int, rows: Indices) -> pl.Series:
         """As text, though a plain number may be spelt differently from the file. An empty cell is null."""
         if column in self.texts:
-            return self.texts[column].gather(rows)
+            return self.texts[column][as_slice(rows)]
         numbers = self._numbers[column]
         cells = pl.Series(numbers.values[rows], nan_to_null=True).cast(pl.String)
         odd = np.flatnonzero(numbers.kinds[rows] >= Kind.TEXT)
@@ -74,7 +75,7 @@ def read_body(grid: Grid, first_line: int, width: int, as_text: Collection[int],
     numeric = [column for column in range(width) if column not in as_text]
     # The arrays are filled in place, so the file's numbers are never held twice.
     values, kinds = np.empty((len(numeric), grid.lines)), np.zeros((len(numeric), grid.lines), np.uint8)
-    lines, widths = np.empty((2, grid.lines), np.intp)
+    lines, widths = np.empty((2, grid.lines), np.int32)
     filled = np.zeros(grid.lines, np.bool_)
     texts = {column: pl.Series(dtype=pl.String) for column in as_text}
     odd_places, odd_texts = [np.empty(0, np.intp)], pl.Series(dtype=pl.String)

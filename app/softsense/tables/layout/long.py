@@ -71,10 +71,11 @@ def long_groups(
 
 def _split(body: Body, keys: list[int], rows: Indices) -> list[tuple[Key, Indices]]:
     """Each series' key and rows, in order of appearance. Spellings that differ only in case are one."""
-    combined = np.zeros(len(rows), np.int64)
+    # There are few enough series for 16 bits, which NumPy sorts in linear time.
+    combined = np.zeros(len(rows), np.uint16)
     spellings = {}
     for column in keys:
-        cells = body.texts[column].gather(rows)
+        cells = body.cells(column, rows)
         # Reports print a name only on the first of its rows.
         if cells[0] is not None and 2 * cells.null_count() >= len(cells):
             cells = cells.forward_fill()
@@ -82,15 +83,15 @@ def _split(body: Body, keys: list[int], rows: Indices) -> list[tuple[Key, Indice
         check_columns(len(texts), "series")
         first: dict[str, int] = {}
         plain = (" ".join(unicodedata.normalize("NFKC", text).casefold().split()) for text in texts)
-        merged = np.array([first.setdefault(text, at) for at, text in enumerate(plain)])
-        spellings[column] = texts, merged[codes]
-        combined = combined * len(texts) + merged[codes]
+        merged = np.array([first.setdefault(text, at) for at, text in enumerate(plain)], np.uint16)[codes]
+        spellings[column] = texts, merged
         if column != keys[0]:
-            combined = np.unique(combined, return_inverse=True)[1]
-            check_columns(int(combined.max()) + 1, "series")
-    # There are few enough series for 16 bits, which NumPy sorts in linear time.
-    order = np.argsort(combined.astype(np.uint16), kind="stable")
-    parts = np.split(order, np.flatnonzero(np.diff(combined[order])) + 1)
+            pairs, places = np.unique(combined.astype(np.int64) * len(texts) + merged, return_inverse=True)
+            check_columns(len(pairs), "series")
+            merged = places.astype(np.uint16)
+        combined = merged
+    order, ordered = np.argsort(combined, kind="stable"), np.sort(combined, kind="stable")
+    parts = np.split(order, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1)
     return [
         ({column: texts[codes[part[0]]] for column, (texts, codes) in spellings.items()}, rows[part])
         for part in sorted(parts, key=lambda part: part[0])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from softsense.tables.arrays import Indices, Mask, Times
 from softsense.tables.layout.body import Body
@@ -49,7 +50,7 @@ class Tally:
     counts: Counter[str] = field(default_factory=Counter)
     lines: dict[str, int] = field(default_factory=dict)
 
-    def add(self, outcome: str, lines: Indices) -> None:
+    def add(self, outcome: str, lines: NDArray[np.int32]) -> None:
         if len(lines):
             self.counts[outcome] += len(lines)
             self.lines.setdefault(outcome, int(lines[0]))

@@ -197,12 +197,14 @@ def _rewritten(cells: pl.Series) -> pl.Series:
 def _parse(cells: pl.Series, pattern: str, strict: bool = False) -> Times:
     """`strict` lets a faulty pattern raise. A cell that does not fit is NaT either way."""
     try:
-        times = cells.str.to_datetime(pattern, time_unit="us", strict=False, cache=False).to_numpy()
+        parsed = cells.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
     except pl.exceptions.PolarsError:
         if strict:
             raise
         return np.full(len(cells), NO_TIME)
-    return np.where((times >= _EARLIEST) & (times < _LATEST), times, NO_TIME)
+    times = parsed.to_numpy(writable=True)
+    times[(times < _EARLIEST) | (times >= _LATEST)] = NO_TIME
+    return times
 
 
 def _pattern(form: re.Match[str], order: Order) -> str:

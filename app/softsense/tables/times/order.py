@@ -31,7 +31,8 @@ def read_dates(
     notes: list[Note],
 ) -> Stamps:
     """`others` are the file's other dates, and `witness` the same times as `cells` from a column of numbers."""
-    if options.year_first:
+    # The usual file is cleared by a test that costs a third of the full one.
+    if options.year_first or cells.str.contains("^[0-9]{4}-").all():
         return read_written(cells, "ymd")
     open_ = matching(cells, OPEN_ORDER)
     if not open_.any():
