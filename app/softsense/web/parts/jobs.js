@@ -14,4 +14,4 @@ export async function targetUnit({ request, target }) {
   return source?.columns.find(({ name }) => name === target)?.unit;
 }
 
-export const logAxis = (title) => axis(title, { type: "log", tickformat: ",.4~g" });
+export const logAxis = (title) => axis(title, { type: "log", tickformat: ",.4~g", nticks: 4 });

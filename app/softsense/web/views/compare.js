@@ -170,9 +170,13 @@ function levelTable({ jobs, levels }, unit) {
     const seconds = level.seconds[job.method];
     return seconds === null
       ? NONE
-      : [duration(seconds), h("small", count(level.iterations[job.method], "iteration"))];
+      : [duration(seconds), h("small", `${count(level.iterations[job.method])} iter.`)];
   };
-  const columns = levels.map((level) => [`≤ ${quantity(level.train_rmse, unit)}`, reached(level), "number"]);
+  const columns = levels.map((level) => [
+    [`≤\u00a0${number(level.train_rmse)}`, h("small", unit)],
+    reached(level),
+    "number",
+  ]);
   return levels.length
     ? table("Error levels", [["Method", (j) => j.method], ...columns], jobs)
     : empty("No errors yet.");

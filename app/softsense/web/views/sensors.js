@@ -12,6 +12,7 @@ import { simulateButton, uploadDataset } from "../parts/upload.js";
 const PAGE = 50;
 const DAY = 86_400_000;
 const TREND_REFRESH = 60_000;
+const NAMES = new Intl.Collator("en", { numeric: true });
 const WEIGHT = { alarm: 3, caution: 1, normal: 0 };
 
 export async function sensors(page) {
@@ -48,7 +49,7 @@ export async function sensors(page) {
       : "all normal";
     fill(summary, `${count(list.length, "sensor")} · ${lost ? "state unknown" : state}`);
     fill(notice, lost && lostNotice(lost, heard));
-    body.show(list.sort((a, b) => trouble(b) - trouble(a) || a.name.localeCompare(b.name)));
+    body.show(list.sort((a, b) => trouble(b) - trouble(a) || NAMES.compare(a.name, b.name)));
   };
   const refresh = async (signal) => {
     [list, heard, lost] = [await all("/sensors", signal), now(), null];
