@@ -80,6 +80,8 @@ def test_a_backup_comes_back_row_for_row(db, tmp_path):
         restore(tmp_path / "again", db)
     with pytest.raises(Conflict, match="exists already"):
         back_up(db, tmp_path / "again")
+    with pytest.raises(Invalid, match="no folder"):
+        back_up(db, tmp_path / "absent" / "again")
 
 
 def test_a_backup_of_a_running_service_is_of_one_moment(service, api, tmp_path):

@@ -4,6 +4,7 @@ Each step first looks for what an earlier run made, so a second run adds nothing
 """
 
 import io
+import os
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -127,4 +128,5 @@ def _introduce(client: Client) -> None:
     line()
     line(f"Watch it at {client.url}/ or ask from another terminal:")
     line()
-    print(f"curl {client.url}/api/v1/sensors/{SENSOR}", flush=True)
+    key = ' -H "Authorization: Bearer $SOFTSENSE_API_KEY"' if os.environ.get("SOFTSENSE_API_KEY") else ""
+    print(f"curl {client.url}/api/v1/sensors/{SENSOR}{key}", flush=True)

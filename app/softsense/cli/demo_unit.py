@@ -10,7 +10,7 @@ from softsense.core.simulator import TAGS, TARGET, Records, minute_data
 MINUTE = timedelta(minutes=1)
 DAY_MINUTES = 24 * 60
 # The days that it is trained on, those just before it goes live, and those that it then runs through in a loop.
-TRAINING_DAYS, RECENT_DAYS, LIVE_DAYS = 60, 2, 58
+TRAINING_DAYS, RECENT_DAYS, LIVE_DAYS = 60, 3, 57
 LAB_DELAY = timedelta(hours=1)
 
 

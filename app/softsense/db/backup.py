@@ -24,6 +24,8 @@ def back_up(db: Database, file: Path) -> dict[str, int]:
     """The store as it is at one moment, while others go on writing. Gives the rows in each table."""
     if file.exists():
         raise Conflict(f"{file} exists already. Choose another name, or remove it first.")
+    if not file.parent.is_dir():
+        raise Invalid(f"There is no folder {file.parent}. Make it first.")
     if (found := revision(db)) != newest_revision():
         why = (
             "Check --data-dir and SOFTSENSE_DATABASE_URL."
