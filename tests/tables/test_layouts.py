@@ -157,6 +157,7 @@ LAB = f"""Sample ID,Sample Point,Result Date,Sampled Date,Analysis,Component,Res
 2,Bottoms,{DAY} 17:00,{DAY} 14:00,D5191,RVP,58.1,KPA,Out of spec
 2,Bottoms,{DAY} 17:30,{DAY} 14:00,D5191,RVP,8.4,psi,Cancelled
 3,Bottoms,,{DAY} 22:00,D5191,RVP,,kPa,In progress
+3,Bottoms,,{DAY} 22:00,D5453,Sulphur,,mg/kg,Not started
 """
 FEED = f"4,Feed,{DAY} 09:00,{DAY} 07:00,D5191,RVP,80,kPa,Authorised\n"
 

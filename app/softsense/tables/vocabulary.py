@@ -108,6 +108,7 @@ CANCELLED = re.compile(
 STANDING = re.compile(
     "(approv|authori[sz]|releas|final|complet|valid|verif|review|accept|report|publish|enter|done|closed|pass|fail|"
     "(in|on|off|out|outof|within)spec|oos|high|low|warn|alarm|pending|open|inprog|incomplet|unreceiv|receiv|log|"
+    "amend|correct|schedul|a?wait|not(enter|start|test|sampl)|nosampl|"
     "freigeg|fertig|abgeschl|offen|termin|aprob|aprov|liber|godk|утвержд|合格|不合格|已审核|完成|承認).*|.?"
 )
 """A lab status that does not withdraw the result. One that failed its specification is a true result."""
