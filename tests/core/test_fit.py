@@ -1,11 +1,17 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from softsense.core import model_file
 from softsense.core.errors import Untrainable
+from softsense.core.examples import Examples
+from softsense.core.fit import fit
+from softsense.core.plan import make_plan
+from softsense.core.recipe import Recipe
 from softsense.core.split import SplitRule
+from softsense.core.training import Watch
 from tests.core.plants import ALL_ROWS, curved, run, weights
 
 
@@ -122,3 +128,9 @@ def test_held_out_estimates_cover_every_row_outside_the_test_in_order(method):
 def test_a_name_that_an_import_would_refuse_is_refused_before_training():
     with pytest.raises(Untrainable, match="2,001 characters"):
         run(curved() | {"x" * 2001: np.arange(200.0)})
+
+
+def test_the_verdict_gives_its_error_in_the_unit_of_the_target():
+    examples = replace(Examples.of_columns(curved(), "y"), units={"y": "kPa"})
+    fitted = fit(make_plan(examples, Recipe("marquardt")), Watch())
+    assert f"is {fitted.metrics['test'].rmse:.3g} kPa, against" in fitted.verdict.reasons[0]

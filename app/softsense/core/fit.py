@@ -58,6 +58,7 @@ def fit(plan: Plan, watch: Watch) -> Fitted:
         in_order=plan.recipe.split.order == "time",
         learnt=skilled,
         overlooked=int((~fair).sum()),
+        unit=examples.units.get(examples.target),
     )
 
     if plan.recipe.refit and len(split.validation) + len(split.test):

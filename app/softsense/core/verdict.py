@@ -50,6 +50,7 @@ def judge(
     in_order: bool,
     learnt: bool,
     overlooked: int = 0,
+    unit: str | None = None,
 ) -> Verdict:
     """`rivals` has each baseline's estimates. `learnt` says that the model showed skill before the test.
 
@@ -73,8 +74,9 @@ def judge(
 
     rmse, errors = _rms(estimates - actual), {name: _rms(rival - actual) for name, rival in rivals.items()}
     skill, within = _skill(rmse, errors["mean"]), _within(estimates, actual) if in_order else None
+    own = f"{rmse:.3g} {unit or ''}".rstrip()
     against_mean = (
-        f"Its test error is {rmse:.3g}, against {errors['mean']:.3g} for always giving the training mean"
+        f"Its test error is {own}, against {errors['mean']:.3g} for always giving the training mean"
     )
     gains = (rivals["mean"] - actual) ** 2 - (estimates - actual) ** 2
     doubt = gains.std() / (independent_count(gains) if in_order else len(gains)) ** 0.5
@@ -88,7 +90,7 @@ def judge(
     for name, words in (("linear", "A plain linear model"), ("last_result", "Holding the last lab result")):
         if name in errors and rmse > OUTDONE * errors[name] and _skill(rmse, errors["mean"]) < 0.9999:
             faults.append(
-                ("weak", f"{words} does better, with a test error of {errors[name]:.3g} against {rmse:.3g}.")
+                ("weak", f"{words} does better, with a test error of {errors[name]:.3g} against {own}.")
             )
 
     faults.sort(key=lambda fault: fault[0] != "not_usable")
