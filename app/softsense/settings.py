@@ -17,6 +17,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     broker_url: SecretStr | None = None
     timezone: ZoneInfo = ZoneInfo("UTC")
+    code_pages: str | None = Field(default=None, max_length=500)
     allowed_hosts: str = ""
     max_upload_bytes: PositiveInt = 1_000_000_000
     max_json_bytes: PositiveInt = 32_000_000

@@ -10,6 +10,7 @@ def configured(tmp_path_factory):
     settings = {
         "timezone": "Asia/Tokyo",
         "allowed_hosts": "plant.example, other.example",
+        "code_pages": "cp1251, cp1252",
         "max_upload_bytes": 20_000,
         "max_json_bytes": 1_000,
         "max_request_rows": 2,
@@ -43,3 +44,10 @@ def test_json_is_limited_in_bytes_and_in_rows(configured):
         assert "1,000 bytes" in refusal(configured.post(path, json={"target": "x" * 1000}), 413)
     assert "2 rows" in refusal(configured.post(predict, json={"rows": configured.rows(limit=3)}), 413)
     assert len(configured.predict(configured.model, configured.rows(limit=2))) == 2
+
+
+def test_a_file_is_read_in_one_of_the_sites_code_pages(configured):
+    file = "Температура верха;b\n1,5;2\n2,5;3\n".encode("cp1251")
+    assert configured.upload(file)["columns"][0]["name"] == "Температура верха"
+    wrong = configured.post("/datasets", content=file, params={"code_pages": "cyrillic-ish"})
+    assert "cyrillic-ish" in refusal(wrong, 422)

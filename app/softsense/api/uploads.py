@@ -93,7 +93,8 @@ async def receive_file(
 ) -> tuple[bytes, str, ReadOptions]:
     """The file, its name, and how to read it."""
     limited = LimitedRequest(request, service.settings.max_upload_bytes, "SOFTSENSE_MAX_UPLOAD_BYTES")
-    return *await _receive(limited), _reading({"timezone": service.settings.timezone.key}, options)
+    site = {"timezone": service.settings.timezone.key, "code_pages": service.settings.code_pages}
+    return *await _receive(limited), _reading(site, options)
 
 
 def _reading(earlier: dict[str, Any], options: ReadOptions) -> ReadOptions:

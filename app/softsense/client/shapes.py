@@ -493,6 +493,7 @@ class Version:
 
 class Reading(TypedDict, total=False):
     encoding: str | None
+    code_pages: str | None
     separator: Literal[",", ";", "|", "tab", "space"] | None
     sheet: str | None
     header_row: int | None

@@ -15,6 +15,10 @@ class ReadOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     encoding: Text | None = Field(default=None, description="Such as cp1252 or shift_jis.")
+    code_pages: Text | None = Field(
+        default=None,
+        description="Without `encoding`, those that a file which is not Unicode may be in, such as cp1251,cp1252.",
+    )
     separator: Literal[",", ";", "|", "tab", "space"] | None = Field(
         default=None, description="What stands between the cells of a text file."
     )

@@ -18,4 +18,4 @@ def open_grid(data: bytes, options: ReadOptions, notes: list[Note]) -> Grid:
         return open_workbook(data, sheet, notes)
     if data.startswith(b"PAR1") and b"\0" in data[:1000]:
         return open_parquet(data)
-    return open_text(as_text(data, options.encoding, notes), options)
+    return open_text(as_text(data, options, notes), options)

@@ -9,14 +9,13 @@ from typing import TextIO
 import chardet
 
 from softsense.errors import Invalid
+from softsense.tables.options import ReadOptions
 from softsense.tables.table import Note
 from softsense.tables.wording import not_a_table, quoted
 
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # A file of numbers gives the detector little to go on. Offered more, it misjudges Western European files.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "gb18030", "shift_jis"),
-)
+_CODE_PAGES = "cp1252,gb18030,shift_jis"
 # Other threads wait while the detector looks.
 _EXAMINED_BYTES = 2**23
 
@@ -46,9 +45,18 @@ class Text:
             ) from None
 
 
-def as_text(data: bytes, encoding: str | None, notes: list[Note]) -> Text:
-    if encoding is None:
-        found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=_EXAMINED_BYTES)
+def as_text(data: bytes, options: ReadOptions, notes: list[Note]) -> Text:
+    if (encoding := options.encoding) is None:
+        pages = [page.strip() for page in (options.code_pages or _CODE_PAGES).split(",")]
+        try:
+            found = chardet.detect(
+                data,
+                include_encodings=[*_UNICODE, *pages],
+                no_match_encoding=pages[0],
+                max_bytes=_EXAMINED_BYTES,
+            )
+        except ValueError as error:
+            raise Invalid(f"{error}. Check `code_pages` and SOFTSENSE_CODE_PAGES.") from None
         encoding = "utf-8" if found["encoding"] == "ascii" else found["encoding"]
         if encoding is None:
             raise not_a_table(f"it is binary ({found['mime_type']})")
