@@ -1,4 +1,8 @@
 import socket
+from contextlib import suppress
+from http.client import HTTPResponse
+
+import pytest
 
 from tests.harness import Service, plant_csv, refusal, wait_for
 
@@ -24,3 +28,17 @@ def test_queued_jobs_and_uploads_at_once_are_limited(tmp_path):
             assert b"100 Continue" in slow.recv(100)
             assert "SOFTSENSE_MAX_UPLOADS" in refusal(upload(), 429)
         wait_for(lambda: upload().status_code == 201, "the turn being given back")
+
+
+@pytest.mark.parametrize(
+    "head",
+    [b"GET /?%s HTTP/1.1\r\n\r\n" % (b"a" * 70_000), b"GET / HTTP/1.1\r\nX: " + b"a" * 1_000_001],
+    ids=len,
+)
+def test_a_head_past_its_limit_is_refused_like_any_other_request(service, head):
+    with socket.create_connection(("127.0.0.1", service.port), timeout=10) as client:
+        with suppress(ConnectionError):
+            client.sendall(head)
+        (answer := HTTPResponse(client)).begin()
+        assert (answer.status, answer.headers["content-type"]) == (400, "application/problem+json")
+        assert b"65,535" in answer.read()
