@@ -15,7 +15,9 @@ from softsense.api.problems import refusal
 MAX_HELD_BYTES = 16_384
 # uvicorn would keep a head of any length. The limit on a URL is its parser's.
 MAX_HEAD_BYTES = 1_000_000
-UNREADABLE = "The request is not valid HTTP with one Host, or has a URL over 65,535 bytes or headers over 1 MB."
+UNREADABLE = (
+    "The request is not valid HTTP with one Host, or has a URL over 65,535 bytes or headers over 1 MB."
+)
 
 
 class Protocol(HttpToolsProtocol):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import cho_solve, lapack
+from scipy.linalg import blas, cho_solve, lapack
 from scipy.optimize import minimize
 
 from softsense.core.arrays import Matrix, Vector
@@ -20,6 +20,7 @@ from softsense.core.search.part import Fit, Part
 MAX_CENTRES = 7_000
 MIN_TUNING_ROWS, MAX_TUNING_ROWS = 600, 1_500
 ITERATIONS = 25
+PANEL = 512
 
 Tuned = dict[tuple[int, ...], Vector]
 """Parameters by set of features. Folds that chose the same set share them, which spares most of the work."""
@@ -38,8 +39,7 @@ def kernel_path(part: Part, features: list[int], tuned: Tuned) -> Iterator[Fit]:
         count = len(y) if key in tuned else count
         tuned[key] = _tune(part, z[:, :count], rest[:count], tuned.get(key))
     kernel, noise = _unpack(tuned[key], z)
-    part.checkpoint()
-    weights = cho_solve((_factor(kernel.similarity(z), noise), True), rest, check_finite=False)
+    weights = cho_solve((_factor(part, kernel.similarity(z), noise), True), rest, check_finite=False)
     yield Fit(
         f"{len(weights):,} centres", features, Regressor(plane, kernel=replace(kernel, weights=weights))
     )
@@ -47,12 +47,11 @@ def kernel_path(part: Part, features: list[int], tuned: Tuned) -> Iterator[Fit]:
 
 def _tune(part: Part, z: Matrix, y: Vector, start: Vector | None) -> Vector:
     def cost(logs: Vector) -> tuple[float, Vector]:
-        part.checkpoint()
         kernel, noise = _unpack(logs, z)
         base = kernel.base(z)
         log_base = np.log(base)
         similarity = np.exp(-kernel.shape * log_base)
-        factor = _factor(similarity.copy(), noise)
+        factor = _factor(part, similarity.copy(), noise)
         a = cho_solve((factor, True), y, check_finite=False)
         value = len(y) * np.log(y @ a + 1e-300) + 2 * np.log(factor.diagonal()).sum()
 
@@ -86,7 +85,19 @@ def _unpack(logs: Vector, centres: Matrix) -> tuple[Kernel, float]:
     return Kernel(np.array(factors), shape, centres, np.empty(0)), noise
 
 
-def _factor(similarity: Matrix, noise: float) -> Matrix:
-    """The lower Cholesky factor, in place."""
+def _factor(part: Part, similarity: Matrix, noise: float) -> Matrix:
+    """The lower Cholesky factor, in place.
+
+    One LAPACK call would keep the interpreter's lock for seconds, and so stop the worker's heartbeat and a cancel.
+    """
     similarity.flat[:: len(similarity) + 1] += noise
-    return np.asarray(lapack.dpotrf(similarity.T, lower=1, clean=0, overwrite_a=1)[0])
+    factor = similarity.T
+    for start in range(0, len(factor), PANEL):
+        part.checkpoint()
+        panel, done = factor[start:, start : start + PANEL], factor[start:, :start]
+        if start:
+            panel -= (done[:PANEL] @ done.T).T
+        panel[:PANEL] = corner = lapack.dpotrf(panel[:PANEL], lower=1, clean=0)[0]
+        if len(panel) > PANEL:
+            panel[PANEL:] = blas.dtrsm(1.0, corner, panel[PANEL:], side=1, lower=1, trans_a=1)
+    return factor
