@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# The tests start hundreds of processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test slow-test lint wheel-test bench papers compose pins
 
@@ -10,7 +12,7 @@ demo: .venv/installed
 test: .venv/installed-dev .venv/protocol
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not slow" $(ARGS)
 
-# Faults, outages, full disks, and requests generated from the OpenAPI document.
+# The browser, the demo, the manual's examples, faults, and requests generated from the OpenAPI document.
 slow-test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m slow $(ARGS)
 
@@ -21,12 +23,12 @@ lint: .venv/installed-dev node_modules/installed
 	$(BIN)/lint-imports
 	node_modules/.bin/biome ci --error-on-warnings
 
-# The demo and the main job again, served from the wheel and its own dependencies, outside the checkout.
+# The slow tests, served from the wheel and its own dependencies, outside the checkout.
 wheel-test: .venv/installed-dev
 	outside=$$(mktemp -d) && trap 'rm -r $$outside' EXIT \
 	&& $(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $$outside . \
 	&& $(BIN)/python -m venv $$outside && $$outside/bin/python $(PIP) $$outside/*.whl \
-	&& SOFTSENSE_COMMAND=$$outside/bin/softsense $(BIN)/pytest tests/cli/test_demo.py tests/e2e/test_workbench.py
+	&& SOFTSENSE_COMMAND=$$outside/bin/softsense $(MAKE) slow-test
 
 bench: .venv/bench/installed .venv/mlserver/installed
 	.venv/bench/bin/python -m benchmarks $(ARGS)

@@ -127,6 +127,7 @@ def test_wrong_keys_are_limited_without_locking_out_right_ones(closed):
     assert closed.api.get("/models", headers=elsewhere).status_code == 200
 
 
+@pytest.mark.slow
 def test_without_a_key_it_serves_this_machine_only_and_revoking_the_last_does_not_open_it(tmp_path):
     # An address reserved for documentation, which this machine does not have.
     elsewhere = run(SOFTSENSE, "serve", "--host", "192.0.2.1", "--port", free_port(), cwd=tmp_path)

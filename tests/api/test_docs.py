@@ -20,6 +20,7 @@ def test_the_examples_work_one_after_another(api):
 
 
 @pytest.mark.stack("embedded")
+@pytest.mark.slow
 def test_the_docs_page_works_in_a_browser_without_any_other_site(service):
     requests, errors = [], []
     with chromium() as browser:

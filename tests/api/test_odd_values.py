@@ -11,6 +11,8 @@ from softsense.services.job_request import JobRequest
 from tests.harness import plant_csv
 from tests.harness.sensors import Sensor
 
+pytestmark = pytest.mark.slow
+
 NUMBERS = ["NaN", "Infinity", "-Infinity", "1e999", "1e308", "5e-324", str(2**31), str(2**64), "9" * 400]
 HERE = "<odd value>"
 

@@ -12,6 +12,7 @@ from tests.harness import Service, program, run
 LAST_WORDS = "\ncurl "
 
 
+@pytest.mark.slow
 def test_the_demo_compares_the_methods_runs_a_live_sensor_and_adds_nothing_when_run_again(tmp_path):
     program("curl")
     with Service(tmp_path, workers=2, arguments=["--demo", "--data-dir", "plant data"]) as service:

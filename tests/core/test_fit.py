@@ -103,6 +103,7 @@ def test_what_cannot_train_is_refused_with_its_cause(columns, recipe, words):
         run(columns, **recipe)
 
 
+@pytest.mark.slow
 def test_a_long_history_thins_out_but_keeps_its_end():
     history = run(curved(15), method="gdr", hidden=(3,), published=True, max_iterations=100_100)[1]
     assert [record.iteration for record in history[:100_000]] == list(range(100_000))

@@ -8,6 +8,7 @@ import tomllib
 from contextlib import ExitStack
 from pathlib import Path
 
+import pytest
 import yaml
 
 from tests.harness import ROOT, SOFTSENSE, Api, Postgres, Process, Redis, free_port, program, refusal, run
@@ -82,6 +83,7 @@ def test_the_builder_is_sent_what_the_package_needs_and_nothing_else():
     assert copied == {rule[1:] for rule in rules if rule.startswith("!")} == needed
 
 
+@pytest.mark.slow
 def test_the_commands_and_health_checks_work_together(tmp_path):
     passwords = new_passwords()
     services = {name: resolved(name, passwords) for name in SERVICES}

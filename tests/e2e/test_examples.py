@@ -8,6 +8,8 @@ import pytest
 from softsense.cli.simulated import write_files
 from tests.harness import ROOT, program, run
 
+pytestmark = pytest.mark.slow
+
 # What each page's examples must end up printing, in this order.
 PAGES = {
     "README.md": [r"Verdict: +usable", r"time,value,lower,upper,status", r",good,"],

@@ -6,6 +6,8 @@ from sqlalchemy import select
 from softsense.db.tables import jobs
 from tests.harness.processes import alive
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda how: how.name)
 def test_stopping_leaves_no_process_and_hands_the_job_back(service, api, how):

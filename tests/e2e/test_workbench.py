@@ -21,7 +21,7 @@ from tests.harness.api import answer
 from tests.harness.browser import chromium, drag
 from tests.harness.sensors import ago, minutes
 
-pytestmark = pytest.mark.xdist_group("workbench")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("workbench")]
 
 ZONE = "America/Chicago"
 MARKUP = "<img src=x onerror=alert('x')><b>%{y}&amp;"

@@ -16,6 +16,7 @@ TREE = "model.features.formulas.ratio.tree"
 ENSEMBLE = "model.estimator.regressor.ensembles.0"
 
 
+@pytest.mark.slow
 def test_an_import_is_the_same_model_under_a_new_id(api, shared_service, trained, exports):
     origin = shared_service(None)
     origin.start()

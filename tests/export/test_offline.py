@@ -62,6 +62,6 @@ def test_bad_input_is_refused_with_its_cause(load, tmp_path):
 def test_neither_the_package_nor_the_server_loads_what_it_may_never_need():
     code = (
         "import sys, softsense; assert 'numpy' not in sys.modules;"
-        "import softsense.api; assert 'onnx' not in sys.modules"
+        "import softsense.api; assert not {'onnx', 'scipy.stats'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

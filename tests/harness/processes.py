@@ -24,10 +24,12 @@ PORTS = range(15_000, 32_000)
 
 def wait_for(condition, what, seconds=DEADLINE_SECONDS):
     """The first true value of `condition()`."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"Waited {seconds} s for {what}."
-        time.sleep(0.03)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"Waited {seconds} s for {what}."
+        # Ever less often, since asking takes the processor from what is being waited for.
+        time.sleep(min(0.02 + waited / 8, 0.3))
     return value
 
 

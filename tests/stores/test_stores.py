@@ -84,6 +84,7 @@ def test_a_backup_comes_back_row_for_row(db, tmp_path):
         back_up(db, tmp_path / "absent" / "again")
 
 
+@pytest.mark.slow
 def test_a_backup_of_a_running_service_is_of_one_moment(service, api, tmp_path):
     sensor, done = Sensor(api, api.model), threading.Event()
 

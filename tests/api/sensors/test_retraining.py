@@ -6,6 +6,8 @@ from tests.harness import refusal
 from tests.harness.api import answer
 from tests.harness.sensors import Sensor, delayed_model, live_rows, minutes
 
+pytestmark = pytest.mark.slow
+
 
 def retrain(api, sensor):
     job = api.wait_until(answer(api.post(f"{sensor.path}/retrain"), 202), status="succeeded")
