@@ -25,6 +25,8 @@ from softsense.supervisor import supervise
 SHUTDOWN_SECONDS = 3
 # Longer than the usual minute between readings, so that a plant's client keeps its connection.
 KEEP_ALIVE_SECONDS = 75
+# More than the requests in flight hold, so that steady load does not keep setting off the garbage collector.
+YOUNG_OBJECTS = 10_000
 
 log = logging.getLogger(__name__)
 
@@ -81,6 +83,7 @@ def run_server(
         threading.Thread(target=greet, daemon=True).start()
         # Otherwise each full collection walks through every imported module, and holds up requests meanwhile.
         gc.freeze()
+        gc.set_threshold(YOUNG_OBJECTS)
         server.run()
 
 

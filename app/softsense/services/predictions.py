@@ -97,7 +97,7 @@ def numbers(cells: Sequence[Any]) -> Vector:
     if len(cells) > MANY_CELLS:
         # Several times quicker, if all are numbers. It takes a boolean for one too, which shows as 0 or 1.
         with suppress(struct.error, OverflowError):
-            values = np.frombuffer(struct.pack(f"{len(cells)}d", *cells))
+            values = np.frombuffer(struct.Struct(f"{len(cells)}d").pack(*cells))
             if all(
                 type(cells[place]) is not bool for place in np.flatnonzero(values == (values > 0)).tolist()
             ):
