@@ -4,6 +4,7 @@ import os
 import random
 
 import numpy as np
+import pytest
 
 from softsense.api.inference import tensors
 from softsense.errors import Invalid
@@ -13,7 +14,9 @@ CASES = int(os.environ.get("FUZZ_CASES", 2_000))
 ODD = [None, True, -1, 0, 1.5, 2**31 - 1, 2**64, "", "3", "BYTES", [], [[]], [0, 2**31 - 1], [[1], 2], {}]
 
 
-def test_tensors_are_read_exactly_and_damaged_ones_are_read_or_refused():
+@pytest.mark.parametrize("long_bytes", [0, tensors.LONG_BYTES])
+def test_tensors_are_read_exactly_and_damaged_ones_are_read_or_refused(long_bytes, monkeypatch):
+    monkeypatch.setattr(tensors, "LONG_BYTES", long_bytes)
     rng, refused = random.Random(0), 0
     for _ in range(CASES):
         sent, inputs, blobs = {}, [], b""
@@ -48,3 +51,30 @@ def test_tensors_are_read_exactly_and_damaged_ones_are_read_or_refused():
             if not harm:
                 assert str(values.tolist()) == str(np.array(sent[name].tolist(), float).tolist())
     assert refused > CASES / 4
+
+
+def test_a_long_request_is_read_as_a_short_one_is():
+    def outcome(text):
+        try:
+            request, inputs = tensors.read(text.encode(), None)
+            cells = [tensors.decode(*given).tolist() for given in inputs.values()]
+            return str((request.model_dump(exclude={"inputs"}), cells))
+        except Invalid as error:
+            return str(error)
+
+    rng = random.Random(0)
+    for _ in range(CASES):
+        cells = [rng.choice([rng.gauss(0, 1e3)] * 30 + [7, math.nan, *ODD[:10]]) for _ in range(4)]
+        data = rng.choice([cells, cells, [cells[:2], cells[2:]], [cells[:1], cells[1:]]])
+        tensor = {"name": "x", "datatype": "FP64", "shape": [2, 2], "data": data}
+        wanted = {"name": "value", "parameters": {"binary_data": True}}
+        request = {
+            "id": "a",
+            "parameters": {"binary_data_output": True},
+            "inputs": [tensor],
+            "outputs": [wanted],
+        }
+        place = rng.choice([request, tensor, {"none": 0}, {"none": 0}])
+        place[rng.choice(list(place))] = rng.choice(ODD)
+        text = json.dumps(rng.choice([request] * 100 + ODD))
+        assert outcome(text + " " * tensors.LONG_BYTES) == outcome(text), text

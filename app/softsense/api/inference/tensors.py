@@ -1,12 +1,13 @@
 """Tensors as the protocol sends them: inside the JSON, or as bytes after it."""
 
 import math
+from contextlib import suppress
 from itertools import chain
 from typing import Annotated, Any
 
 import numpy as np
-import orjson
-from pydantic import BaseModel, Field, SkipValidation, ValidationError
+import simdjson
+from pydantic import BaseModel, Field, ValidationError
 
 from softsense.api.bodies import parse_json
 from softsense.api.problems import describe
@@ -21,6 +22,7 @@ DATATYPES = {
     for size in sizes
 }
 MAX_TENSORS = 10_000
+LONG_BYTES = 10_000
 
 
 class InputParameters(BaseModel):
@@ -32,7 +34,7 @@ class Input(BaseModel):
     shape: list[Annotated[int, Field(ge=0, lt=2**31)]] = Field(max_length=2)
     datatype: str
     parameters: InputParameters | None = None
-    data: SkipValidation[list[Any] | None] = None
+    data: Any = None
 
 
 class OutputParameters(BaseModel):
@@ -82,11 +84,36 @@ def read(
 
 
 def _parse(text: bytes) -> Any:
-    """Parsing is the largest cost of a long request, and orjson is much the quicker; but it does not take NaN."""
-    try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError:
-        return parse_json(text)
+    """Most of a long request's cost is an object for each number, and simdjson makes none."""
+    if len(text) > LONG_BYTES:
+        # It does not take NaN. That, and whatever is not shaped like a request, goes the usual way.
+        with suppress(ValueError, RuntimeError, TypeError, KeyError):
+            request: Any = simdjson.Parser().parse(text)
+            inputs: Any = request["inputs"]
+            if 0 < len(inputs) <= MAX_TENSORS:
+                tensors = [_fields(tensor, Input, data=_cells(tensor["data"])) for tensor in inputs]
+                return _fields(request, InferenceRequest, inputs=tensors)
+    return parse_json(text)
+
+
+def _fields(found: simdjson.Object, model: type[BaseModel], **ready: Any) -> dict[str, Any]:
+    return ready | {
+        name: _plain(found[name]) for name in model.model_fields if name in found and name not in ready
+    }
+
+
+def _cells(data: Any) -> Any:
+    # A buffer would hide how the rows are nested. Null, text and booleans raise TypeError.
+    if isinstance(data, simdjson.Array) and len(data) and not isinstance(data[0], simdjson.Array):
+        with suppress(TypeError):
+            return np.frombuffer(data.as_buffer(of_type="d"))
+    return _plain(data)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, simdjson.Object):
+        return value.as_dict()
+    return value.as_list() if isinstance(value, simdjson.Array) else value
 
 
 def decode(tensor: Input, raw: memoryview | None) -> Matrix:
@@ -101,9 +128,9 @@ def decode(tensor: Input, raw: memoryview | None) -> Matrix:
         with np.errstate(invalid="ignore"):
             return np.frombuffer(raw, dtype).astype(float).reshape(tensor.shape)
     cells = tensor.data
-    if not isinstance(cells, list):
+    if not isinstance(cells, list | np.ndarray):
         raise Invalid(f"The input {name} needs a list in `data`, or a `binary_data_size`.")
-    if cells and isinstance(cells[0], list):
+    if len(cells) and isinstance(cells[0], list):
         if any(not isinstance(row, list) or len(row) != len(cells[0]) for row in cells):
             raise Invalid(f"The rows of the input {name} differ in length.")
         if [len(cells), len(cells[0])] != tensor.shape and len(tensor.shape) == 2:
@@ -115,7 +142,7 @@ def decode(tensor: Input, raw: memoryview | None) -> Matrix:
         raise Invalid(
             f"The input {name} has {len(cells):,} values; its shape {tensor.shape} needs {count:,}."
         )
-    return numbers(cells).reshape(tensor.shape)
+    return (numbers(cells) if isinstance(cells, list) else cells).reshape(tensor.shape)
 
 
 def encode(name: str, datatype: str, cells: Any, binary: bool) -> tuple[dict[str, Any], bytes]:
