@@ -64,7 +64,7 @@ def test_a_long_request_is_read_as_a_short_one_is():
 
     rng = random.Random(0)
     for _ in range(CASES):
-        cells = [rng.choice([rng.gauss(0, 1e3)] * 30 + [7, math.nan, *ODD[:10]]) for _ in range(4)]
+        cells = [rng.choice([rng.gauss(0, 1e3)] * 60 + [7, math.nan, [1], [1, 2], *ODD]) for _ in range(4)]
         data = rng.choice([cells, cells, [cells[:2], cells[2:]], [cells[:1], cells[1:]]])
         tensor = {"name": "x", "datatype": "FP64", "shape": [2, 2], "data": data}
         wanted = {"name": "value", "parameters": {"binary_data": True}}
@@ -77,4 +77,14 @@ def test_a_long_request_is_read_as_a_short_one_is():
         place = rng.choice([request, tensor, {"none": 0}, {"none": 0}])
         place[rng.choice(list(place))] = rng.choice(ODD)
         text = json.dumps(rng.choice([request] * 100 + ODD))
+        if rng.random() < 0.1:
+            text = text.replace('"shape"', '"data": [1, 2, 3, 4], "shape"')
         assert outcome(text + " " * tensors.LONG_BYTES) == outcome(text), text
+
+
+def test_a_list_among_the_numbers_moves_none_of_them():
+    tensor = {"name": "x", "datatype": "FP64", "shape": [4], "data": [1, [], 3, [4, 5]]}
+    [given] = tensors.read(json.dumps({"inputs": [tensor]}).encode() + b" " * tensors.LONG_BYTES, None)[
+        1
+    ].values()
+    np.testing.assert_array_equal(tensors.decode(*given), [1, np.nan, 3, np.nan])

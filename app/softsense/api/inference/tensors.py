@@ -84,30 +84,33 @@ def read(
 
 
 def _parse(text: bytes) -> Any:
-    """Most of a long request's cost is an object for each number, and simdjson makes none."""
     if len(text) > LONG_BYTES:
-        # It does not take NaN. That, and whatever is not shaped like a request, goes the usual way.
-        with suppress(ValueError, RuntimeError, TypeError, KeyError):
-            request: Any = simdjson.Parser().parse(text)
-            inputs: Any = request["inputs"]
-            if 0 < len(inputs) <= MAX_TENSORS:
-                tensors = [_fields(tensor, Input, data=_cells(tensor["data"])) for tensor in inputs]
-                return _fields(request, InferenceRequest, inputs=tensors)
+        with suppress(ValueError, RuntimeError, TypeError, KeyError, AttributeError):
+            return _parse_flat(text)
     return parse_json(text)
 
 
+def _parse_flat(text: bytes) -> dict[str, Any]:
+    """Most of a long request's cost is an object for each number, and simdjson makes none.
+
+    It raises unless each tensor's `data` is a flat list of finite numbers.
+    """
+    request: Any = simdjson.Parser().parse(text)
+    inputs = request["inputs"]
+    # A buffer flattens a list among the numbers, which would move the later ones to other rows.
+    lists = 1 + 2 * len(inputs) + isinstance(request.get("outputs"), simdjson.Array)
+    brackets = np.count_nonzero(np.frombuffer(text, np.uint8) == ord("["))
+    if brackets != lists or not 0 < len(inputs) <= MAX_TENSORS:
+        raise ValueError
+    tensors = [_fields(one, Input, data=np.frombuffer(one["data"].as_buffer(of_type="d"))) for one in inputs]
+    return _fields(request, InferenceRequest, inputs=tensors)
+
+
 def _fields(found: simdjson.Object, model: type[BaseModel], **ready: Any) -> dict[str, Any]:
-    return ready | {
-        name: _plain(found[name]) for name in model.model_fields if name in found and name not in ready
-    }
-
-
-def _cells(data: Any) -> Any:
-    # A buffer would hide how the rows are nested. Null, text and booleans raise TypeError.
-    if isinstance(data, simdjson.Array) and len(data) and not isinstance(data[0], simdjson.Array):
-        with suppress(TypeError):
-            return np.frombuffer(data.as_buffer(of_type="d"))
-    return _plain(data)
+    # Of a repeated key, simdjson takes the first value, and other parsers the last.
+    if len(names := set(found)) < len(found):
+        raise ValueError
+    return ready | {name: _plain(found[name]) for name in names.intersection(model.model_fields) - set(ready)}
 
 
 def _plain(value: Any) -> Any:
