@@ -43,7 +43,6 @@ def test_auto_is_the_default_and_its_model_explains_itself(api):
     )
 
 
-@pytest.mark.stack("embedded")
 @pytest.mark.parametrize("timed", [True, False])
 @pytest.mark.slow
 def test_a_dead_time_is_found_and_served_as_it_was_scored(api, timed):

@@ -84,7 +84,5 @@ def test_a_long_request_is_read_as_a_short_one_is():
 
 def test_a_list_among_the_numbers_moves_none_of_them():
     tensor = {"name": "x", "datatype": "FP64", "shape": [4], "data": [1, [], 3, [4, 5]]}
-    [given] = tensors.read(json.dumps({"inputs": [tensor]}).encode() + b" " * tensors.LONG_BYTES, None)[
-        1
-    ].values()
-    np.testing.assert_array_equal(tensors.decode(*given), [1, np.nan, 3, np.nan])
+    _, inputs = tensors.read(json.dumps({"inputs": [tensor]}).encode() + b" " * tensors.LONG_BYTES, None)
+    np.testing.assert_array_equal(tensors.decode(*inputs["x"]), [1, np.nan, 3, np.nan])
